@@ -1,0 +1,73 @@
+"""The back end: centring, LDA, length normalisation and PLDA."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vtspeaker.arrays import Array
+from vtspeaker.backend.lda import SpeakerSums, shrink, train_lda
+from vtspeaker.backend.plda import Plda, train_plda
+from vtspeaker.parallel import slices
+from vtspeaker.settings import LdaSettings, PldaSettings
+
+LabelledVectors = Callable[[], Iterable[tuple[Array, Array]]]  # batches with speaker numbers
+_SCORES_PER_BLOCK = 4_000_000
+
+
+def _normalise(vectors: Array, centre: Array, projection: Array) -> Array:
+    projected = (vectors - centre) @ projection
+    return projected / np.sqrt(np.mean(projected**2, axis=1, keepdims=True) + 1e-30)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    centre: Array
+    projection: Array
+    mean: Array
+    between: Array
+    within: Array
+
+    def score(
+        self, enrolled: Array, models: Sequence[Array], tests: Array, pairs: tuple[Array, Array]
+    ) -> Array:
+        """Scores of (model, test) index pairs; a model lists its rows of `enrolled`."""
+        enrolled, tests = (_normalise(v, self.centre, self.projection) for v in (enrolled, tests))
+        means = np.array([enrolled[rows].mean(axis=0) for rows in models])
+        counts = np.array([len(rows) for rows in models])
+        left, right = Plda(self.mean, self.between, self.within).factors(means, counts, tests)
+        order = np.argsort(pairs[0], kind="stable")
+        starts = np.searchsorted(pairs[0][order], np.arange(len(models) + 1))
+        scores = np.empty(len(order))
+        for block in slices(len(models), max(1, _SCORES_PER_BLOCK // len(tests))):
+            trials = order[starts[block.start] : starts[block.stop]]
+            # Only the tests that this block meets, or a sparse list would cost the whole square.
+            needed = np.bincount(pairs[1][trials], minlength=len(tests)) > 0
+            columns = np.cumsum(needed)[pairs[1][trials]] - 1
+            matrix = left[block] @ right[needed].T
+            scores[trials] = matrix[pairs[0][trials] - block.start, columns]
+        return scores
+
+
+def _add_up(batches: Iterable[tuple[Array, Array]], speakers: int) -> SpeakerSums:
+    sums = None
+    for vectors, labels in batches:
+        sums = sums or SpeakerSums.empty(speakers, vectors.shape[1])
+        sums.add(vectors, labels)
+    assert sums is not None
+    return sums
+
+
+def train_scorer(
+    source: LabelledVectors, speakers: int, lda: LdaSettings, plda: PldaSettings
+) -> tuple[Scorer, list[float]]:
+    """The back end, and PLDA's log-likelihood at each iteration."""
+    sums = _add_up(source(), speakers)
+    centre = sums.mean
+    dim = min(speakers - 1, len(centre)) if lda.dim == "max" else lda.dim
+    projection = train_lda(sums, dim, lda.shrinkage)
+    normalised = ((_normalise(v, centre, projection), labels) for v, labels in source())
+    steps = list(train_plda(_add_up(normalised, speakers), plda.iterations))
+    model = steps[-1][0]
+    between, within = (shrink(c, plda.shrinkage) for c in (model.between, model.within))
+    return Scorer(centre, projection, model.mean, between, within), [value for _, value in steps]

@@ -1,0 +1,1 @@
+"""Segment tables, their checks and trial lists."""

@@ -1,0 +1,1 @@
+"""Cepstra and their normalisation."""

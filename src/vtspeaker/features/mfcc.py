@@ -1,0 +1,61 @@
+"""Mel cepstra with the true C0 and an orthonormal DCT, as eq. 2 needs them."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.fft import rfft
+
+from vtspeaker.arrays import Array
+from vtspeaker.parallel import slices
+from vtspeaker.settings import FeatureSettings
+from vtspeaker.signal.band import HOP, RATE, TELEPHONE_BAND, sounding
+
+WINDOW, FFT_SIZE, PRE_EMPHASIS = 200, 256, 0.97
+FLOOR = 1e-8  # of the mean band power, so that the gain of a recording moves C0 alone
+_HAMMING = np.hamming(WINDOW).astype(np.float32)
+
+
+@cache
+def dct_matrix(settings: FeatureSettings) -> Array:
+    """Shape (n_cepstra, n_bands); its transpose is its pseudo-inverse."""
+    angles = np.outer(np.arange(settings.cepstra), np.arange(settings.filters) + 0.5)
+    dct = np.sqrt(2 / settings.filters) * np.cos(np.pi * angles / settings.filters)
+    dct[0] /= np.sqrt(2)
+    return dct
+
+
+@cache
+def _band_weights(settings: FeatureSettings) -> Array:
+    """The mel filters, then the telephone band without pre-emphasis: (n_bins, n_bands + 1)."""
+    hertz = np.fft.rfftfreq(FFT_SIZE, 1 / RATE)
+    low, high = np.log1p(np.array([settings.low_hz, settings.high_hz]) / 700)
+    centres, width = np.linspace(low, high, settings.filters + 2, retstep=True)
+    filters = np.maximum(0, 1 - np.abs(np.log1p(hertz / 700)[:, None] - centres[1:-1]) / width)
+    inside = (hertz >= TELEPHONE_BAND[0]) & (hertz <= TELEPHONE_BAND[1])
+    emphasis = np.abs(1 - PRE_EMPHASIS * np.exp(-2j * np.pi * hertz / RATE)) ** 2
+    return np.column_stack([filters, inside / emphasis]).astype(np.float32)
+
+
+def mfcc(samples: Array, settings: FeatureSettings) -> tuple[Array, Array]:
+    """Cepstra (n_frames, n_cepstra) and telephone-band power (n_frames,).
+
+    Frames that begin in digital silence are left out: they are neither speech nor noise.
+    """
+    samples = np.asarray(samples, np.float32)
+    emphasised = np.diff(samples, prepend=samples[:1])
+    emphasised[1:] += np.float32(1 - PRE_EMPHASIS) * (samples[:-1] - samples.mean())
+    frames = sliding_window_view(emphasised, WINDOW)[::HOP]
+    weights = np.repeat(_band_weights(settings), 2, axis=0)  # for real and imaginary parts
+    bands = np.empty((len(frames), weights.shape[1]), np.float32)
+    padded = np.zeros((512, FFT_SIZE), np.float32)
+    for part in slices(len(frames), len(padded)):
+        windowed = padded[: part.stop - part.start]
+        np.multiply(frames[part], _HAMMING, out=windowed[:, :WINDOW])
+        spectrum = rfft(windowed).view(np.float32)
+        np.matmul(np.square(spectrum, out=spectrum), weights, out=bands[part])
+    keep = sounding(samples)[: len(bands)]
+    if 2 <= np.count_nonzero(keep) < len(keep):
+        bands = bands[keep]
+    bands += np.float32(max(FLOOR * float(bands[:, :-1].mean()), 1e-30))
+    return np.log(bands[:, :-1]) @ dct_matrix(settings).T.astype(np.float32), bands[:, -1]

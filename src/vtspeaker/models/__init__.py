@@ -1,0 +1,1 @@
+"""Gaussian mixtures, VTS adaptation and the i-vector subspace."""

@@ -1,0 +1,153 @@
+"""EM for the total variability matrix, with the noise-aware M-step of eq. 18.
+
+Eq. 18 is never formed. Conjugate gradients need only its product with T, in which the posterior
+means meet each segment's own precisions and the posterior covariances are pooled per component.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+from scipy.linalg import lapack
+
+from vtspeaker.arrays import Array
+from vtspeaker.models import conjugate_gradients
+from vtspeaker.models.subspace import (
+    BATCH,
+    Evidence,
+    Posterior,
+    Subspace,
+    packed_identity,
+    product,
+    unpack,
+)
+from vtspeaker.parallel import batches, each, slices, stream
+from vtspeaker.settings import IvectorSettings
+
+EvidenceSource = Callable[[], Iterable[Evidence]]  # gives the same segments at every call
+
+_INITIAL_SPREAD = 0.1  # of a component's mean, in its own standard deviations
+_RIDGE = 1e-3  # frames' worth, for components that no segment uses
+_TOLERANCE = 3e-3  # share of the M-step's gain that conjugate gradients may leave
+
+
+def initial_subspace(source: EvidenceSource, dim: int, random: np.random.Generator) -> Subspace:
+    segments = iter(source())
+    first = next(segments)
+    basis = np.empty(0)
+    if first.precisions is not None:
+        total, counts = first.precisions, first.counts.astype(float)
+        for evidence in segments:
+            assert evidence.precisions is not None
+            total, counts = total + evidence.precisions, counts + evidence.counts
+        mean = total.array() / np.maximum(counts, _RIDGE)[:, None, None, None]
+        ridge = 1e-4 * np.einsum("mbii->bi", mean) / len(mean)
+        mean += ridge[:, None] * np.eye(mean.shape[2])
+        basis = np.linalg.inv(np.linalg.cholesky(mean)).mT.astype(np.float32)
+    matrix = random.standard_normal((*first.first.shape, dim), np.float32)
+    return Subspace(matrix * np.float32(_INITIAL_SPREAD / np.sqrt(dim)), basis)
+
+
+def _add_product(total: Array, left: Array, right: Array) -> None:
+    """total += left.T @ right, in pieces that stay in the cache."""
+
+    def add(part: tuple[slice, slice]) -> None:
+        total[part] += left[:, part[0]].T @ right[:, part[1]]
+
+    rows, columns = slices(total.shape[0], 1024), slices(total.shape[1], 1024)
+    each(add, [(some, others) for some in rows for others in columns])
+
+
+def _batches(subspace: Subspace, source: EvidenceSource) -> Iterator[list[Evidence]]:
+    return batches(stream(subspace.in_basis, source()), BATCH)
+
+
+def _deviations(matrix: Array, means: Array, batch: list[Evidence]) -> Array:
+    """(precisions - effective counts) T w for each segment: what the ordinary M-step leaves out."""
+    offsets = product(means, matrix.reshape(-1, matrix.shape[2]).T)
+
+    def deviation(k: int) -> Array:
+        counts = np.repeat(batch[k].counts, matrix.shape[1])
+        return batch[k].weigh(offsets[k]) - counts * offsets[k]
+
+    return np.array(each(deviation, range(len(batch))))
+
+
+class EmStep:
+    """The E-step's sums, and the M-step that follows from them."""
+
+    def __init__(self, subspace: Subspace, source: EvidenceSource) -> None:
+        self.subspace, self.source = subspace, source
+        identity = packed_identity(subspace.dim)
+        self.second = np.tile(_RIDGE * identity, (len(subspace.matrix), 1))
+        self.cross = np.zeros_like(subspace.matrix)
+        self.means: list[Array] = []
+        overall, log_likelihood = np.zeros(len(identity)), 0.0
+        for batch in _batches(subspace, source):
+            posterior = Posterior(subspace, batch)
+            moments, first = posterior.second_moments(), posterior.first
+            if subspace.basis.size:
+                first = first - _deviations(subspace.matrix, posterior.means, batch)
+            _add_product(self.second, posterior.counts, moments)
+            _add_product(self.cross.reshape(-1, subspace.dim), first, posterior.means)
+            overall += moments.sum(axis=0)
+            log_likelihood += posterior.log_likelihood()
+            self.means.append(posterior.means)
+            del batch, posterior
+        count = sum(map(len, self.means))
+        self.log_likelihood = log_likelihood / count
+        self.latent_covariance = unpack(subspace.dim, (overall / count).astype(np.float32))
+
+    def _pooled_product(self, matrices: Array, components: Array) -> Array:
+        dim = self.subspace.dim
+
+        def multiply(k: int) -> Array:
+            upper = lapack.stfttr(dim, self.second[components[k]])[0]
+            rows = matrices[k]
+            return rows @ upper + rows @ upper.T - rows * upper.diagonal()
+
+        return np.array(each(multiply, range(len(components))))
+
+    def _product(self, matrices: Array, components: Array) -> Array:
+        """The left side of eq. 18 applied to some components' matrices, in one pass."""
+        whole = np.zeros_like(self.cross)
+        whole[components] = matrices
+        total = np.zeros_like(self.subspace.flat)
+        for means, batch in zip(self.means, _batches(self.subspace, self.source), strict=True):
+            _add_product(total, _deviations(whole, means, batch), means)
+        return total.reshape(whole.shape)[components] + self._pooled_product(matrices, components)
+
+    def maximise(self) -> Array:
+        dim, old = self.subspace.dim, self.subspace.matrix
+        components = np.arange(len(old))
+        factors = each(lambda packed: lapack.spftrf(dim, packed)[0], self.second)
+
+        def divide(matrices: Array, components: Array) -> Array:
+            def solve(k: int) -> Array:
+                return lapack.spftrs(dim, factors[components[k]], matrices[k].T)[0].T
+
+            return np.array(each(solve, range(len(components))))
+
+        if not self.subspace.basis.size:
+            return divide(self.cross, components)
+        return old + conjugate_gradients.solve(
+            self._product,
+            divide,
+            self.cross - self._pooled_product(old, components),
+            lambda remaining, gained: np.full(len(old), remaining.sum() > _TOLERANCE * gained.sum()),
+            max_steps=30,
+        )
+
+
+def train_subspace(
+    source: EvidenceSource, settings: IvectorSettings, random: np.random.Generator
+) -> Iterator[tuple[Subspace, float]]:
+    """Yield each iteration's subspace, with the log-likelihood per segment of the one before."""
+    subspace = initial_subspace(source, settings.dim, random)
+    for _ in range(settings.iterations):
+        step = EmStep(subspace, source)
+        matrix, log_likelihood = step.maximise(), step.log_likelihood
+        if settings.minimum_divergence:
+            matrix = matrix @ np.linalg.cholesky(step.latent_covariance)
+        del step
+        subspace = Subspace(matrix, subspace.basis)
+        yield subspace, log_likelihood

@@ -1,0 +1,87 @@
+"""Settings of the numerical stages: declarations only.
+
+Their values enter the jobs' digests, so this file is left out of the code digests and must hold no
+logic. config.yaml explains each field.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from annotated_types import Ge, Gt, Interval, Le, MinLen
+
+Count = Annotated[int, Ge(1)]
+Share = Annotated[float, Interval(ge=0, le=1)]
+
+
+@dataclass(frozen=True)
+class SyntheticSettings:
+    train_speakers: Annotated[int, Interval(ge=2, le=10_000)] = 80
+    eval_speakers: Annotated[int, Interval(ge=2, le=10_000)] = 30
+    babble_speakers: Annotated[int, Interval(ge=0, le=1_000)] = 12
+    sessions: Annotated[int, Interval(ge=2, le=100)] = 5
+    seconds: Annotated[float, Interval(ge=2, le=3600)] = 8.0
+
+
+@dataclass(frozen=True)
+class FeatureSettings:
+    cepstra: Annotated[int, Interval(ge=2, le=40)] = 20
+    filters: Annotated[int, Interval(ge=2, le=64)] = 24
+    low_hz: Annotated[float, Ge(0)] = 20.0
+    high_hz: Annotated[float, Le(4000)] = 3700.0
+    speech_threshold: Annotated[float, Interval(gt=0, lt=1)] = 0.2
+
+
+@dataclass(frozen=True)
+class UbmSettings:
+    components: Annotated[int, Interval(ge=1, le=4096)] = 512
+    covariance: Literal["diagonal", "block"] = "diagonal"
+    by_sex: bool = False
+    iterations: Count = 8
+    variance_floor: Annotated[float, Interval(gt=0, lt=1)] = 0.01
+    max_frames: Annotated[int, Ge(1000)] = 1_000_000
+
+
+@dataclass(frozen=True)
+class VtsSettings:
+    phase_factor: Annotated[float, Interval(ge=0, le=10)] = 1.0
+    schedule: tuple[Literal["means", "covariances"], ...] = (
+        "means",
+        "covariances",
+        "means",
+        "means",
+    )
+    covariance_steps: Count = 6
+
+
+@dataclass(frozen=True)
+class IvectorSettings:
+    dim: Annotated[int, Interval(ge=1, le=1000)] = 400
+    iterations: Count = 5
+    minimum_divergence: bool = True
+
+
+@dataclass(frozen=True)
+class LdaSettings:
+    dim: Count | Literal["max"] = "max"
+    shrinkage: Share = 0.0
+
+
+@dataclass(frozen=True)
+class PldaSettings:
+    iterations: Count = 10
+    shrinkage: Share = 0.0
+
+
+@dataclass(frozen=True)
+class CalibrationSettings:
+    prior: Annotated[float, Interval(gt=0, lt=1)] = 0.5
+    folds: Annotated[int, Interval(ge=3, le=30)] = 8
+
+
+@dataclass(frozen=True)
+class Degradation:
+    """What is done to a source segment. `pool` keeps the noises of the three uses apart."""
+
+    snr: float | None = None
+    pool: Annotated[str, MinLen(1)] | None = None
+    seconds: Annotated[float, Gt(0)] | None = None

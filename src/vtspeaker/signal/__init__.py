@@ -1,0 +1,1 @@
+"""Audio reading, speech level, noise mixing and speech detection."""

@@ -1,0 +1,26 @@
+"""The paper's baseline: mean and variance normalisation, and the ordinary extractor."""
+
+import numpy as np
+
+from vtspeaker.arrays import Array
+from vtspeaker.features.analysis import Analysis
+from vtspeaker.models.gmm import accumulate
+from vtspeaker.models.subspace import Evidence
+from vtspeaker.systems.method import Method, Statistics, whitened
+
+
+class System(Method):
+    @staticmethod
+    def speech_frames(analysis: Analysis) -> Array:
+        frames = analysis.frames()[analysis.speech]
+        return (frames - frames.mean(axis=0)) / np.maximum(frames.std(axis=0), 1e-3)
+
+    def collect(self, analysis: Analysis) -> Statistics:
+        moments = accumulate(self.ubm.density, self.speech_frames(analysis))
+        return {
+            "counts": moments.counts.astype(np.float32),
+            "centred": moments.centred(self.ubm.means).astype(np.float32),
+        }
+
+    def evidence(self, statistics: Statistics) -> Evidence:
+        return whitened(statistics, self.ubm.density)

@@ -1,0 +1,50 @@
+"""The paper's system: statistics from a UBM adapted to each segment's noise, and eqs. 16 to 18."""
+
+import numpy as np
+
+from vtspeaker.arrays import Array
+from vtspeaker.features.analysis import Analysis
+from vtspeaker.features.mfcc import dct_matrix
+from vtspeaker.models.gmm import Gmm
+from vtspeaker.models.noise_estimation import fit_noise
+from vtspeaker.models.stack import Stack
+from vtspeaker.models.subspace import Evidence
+from vtspeaker.models.vts import CleanModel, Distortion, NoisyModel
+from vtspeaker.settings import FeatureSettings, VtsSettings
+from vtspeaker.systems.method import Method, Statistics, whitened
+
+
+class System(Method):
+    def __init__(self, ubm: Gmm, features: FeatureSettings, vts: VtsSettings | None) -> None:
+        super().__init__(ubm, features, vts)
+        assert vts is not None
+        self.settings = vts
+        self.clean = CleanModel(ubm, dct_matrix(features), vts.phase_factor)
+
+    @staticmethod
+    def speech_frames(analysis: Analysis) -> Array:
+        return analysis.frames()[analysis.speech]
+
+    def collect(self, analysis: Analysis) -> Statistics:
+        frames, speech = analysis.frames(), analysis.speech
+        *_, (model, moments) = fit_noise(self.clean, frames[speech], frames[~speech], self.settings)
+        return {
+            "counts": moments.counts.astype(np.float32),
+            "centred": moments.centred(model.means.vectors()).astype(np.float32),
+            "additive_mean": model.distortion.additive_mean,
+            "channel_mean": model.distortion.channel_mean,
+            "noise_covariances": model.distortion.covariances,
+        }
+
+    def noisy_model(self, statistics: Statistics) -> NoisyModel:
+        """Rebuilt on demand: it is twenty times the size of the statistics."""
+        names = ("additive_mean", "channel_mean", "noise_covariances")
+        return self.clean.adapt(Distortion(*(statistics[name] for name in names)))
+
+    def evidence(self, statistics: Statistics) -> Evidence:
+        model = self.noisy_model(statistics)
+        counts = statistics["counts"]
+        loading = model.density.whitener @ model.speech_jacobian
+        residual = Stack.of_vectors(whitened(statistics, model.density).first, loading.shape[0])
+        # Eq. 16. Eq. 17 needs only the product of its two lines, where the inverse of G cancels.
+        return Evidence(counts, (loading.T @ residual).vectors(), loading.gram().scaled(counts))
