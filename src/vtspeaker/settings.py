@@ -4,7 +4,8 @@ Their values enter the jobs' digests, so this file is left out of the code diges
 logic. config.yaml explains each field.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, Literal
 
 from annotated_types import Ge, Gt, Interval, Le, MinLen
@@ -23,18 +24,29 @@ class SyntheticSettings:
 
 
 @dataclass(frozen=True)
+class LibriSpeechSettings:
+    train: tuple[str, ...] = ("dev-clean", "dev-other", "train-clean-5")
+    eval: tuple[str, ...] = ("test-clean", "test-other")
+    babble_speakers: tuple[str, ...] = ("118", "777", "1686", "1919", "3000", "3170", "3853", "5543")
+    segment_seconds: Annotated[float, Interval(ge=1, le=3600)] = 20.0
+    url: str = "https://www.openslr.org/resources"
+    md5: dict[str, str] = field(default_factory=dict)
+    download_to: Path = Path("data/downloads")
+
+
+@dataclass(frozen=True)
 class FeatureSettings:
     cepstra: Annotated[int, Interval(ge=2, le=40)] = 20
     filters: Annotated[int, Interval(ge=2, le=64)] = 24
     low_hz: Annotated[float, Ge(0)] = 20.0
     high_hz: Annotated[float, Le(4000)] = 3700.0
-    speech_threshold: Annotated[float, Interval(gt=0, lt=1)] = 0.2
+    speech_threshold: Annotated[float, Interval(gt=0, lt=1)] = 0.4
 
 
 @dataclass(frozen=True)
 class UbmSettings:
     components: Annotated[int, Interval(ge=1, le=4096)] = 512
-    covariance: Literal["diagonal", "block"] = "diagonal"
+    covariance: Literal["auto", "diagonal", "block"] = "auto"
     by_sex: bool = False
     iterations: Count = 8
     variance_floor: Annotated[float, Interval(gt=0, lt=1)] = 0.01
@@ -54,6 +66,15 @@ class VtsSettings:
 
 
 @dataclass(frozen=True)
+class FrontEnd:
+    """All that decides how audio becomes evidence, given a UBM."""
+
+    base: str
+    features: FeatureSettings
+    vts: VtsSettings | None
+
+
+@dataclass(frozen=True)
 class IvectorSettings:
     dim: Annotated[int, Interval(ge=1, le=1000)] = 400
     iterations: Count = 5
@@ -63,13 +84,13 @@ class IvectorSettings:
 @dataclass(frozen=True)
 class LdaSettings:
     dim: Count | Literal["max"] = "max"
-    shrinkage: Share = 0.0
+    shrinkage: Share = 0.7
 
 
 @dataclass(frozen=True)
 class PldaSettings:
     iterations: Count = 10
-    shrinkage: Share = 0.0
+    shrinkage: Share = 0.3
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The back end: centring, LDA, length normalisation and PLDA."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,14 +60,11 @@ def _add_up(batches: Iterable[tuple[Array, Array]], speakers: int) -> SpeakerSum
 
 def train_scorer(
     source: LabelledVectors, speakers: int, lda: LdaSettings, plda: PldaSettings
-) -> tuple[Scorer, list[float]]:
-    """The back end, and PLDA's log-likelihood at each iteration."""
+) -> Iterator[tuple[Scorer, float]]:
+    """Yield the back end and PLDA's log-likelihood at each iteration. `lda.dim` is a number."""
     sums = _add_up(source(), speakers)
-    centre = sums.mean
-    dim = min(speakers - 1, len(centre)) if lda.dim == "max" else lda.dim
-    projection = train_lda(sums, dim, lda.shrinkage)
+    centre, projection = sums.mean, train_lda(sums, int(lda.dim), lda.shrinkage)
     normalised = ((_normalise(v, centre, projection), labels) for v, labels in source())
-    steps = list(train_plda(_add_up(normalised, speakers), plda.iterations))
-    model = steps[-1][0]
-    between, within = (shrink(c, plda.shrinkage) for c in (model.between, model.within))
-    return Scorer(centre, projection, model.mean, between, within), [value for _, value in steps]
+    for model, log_likelihood in train_plda(_add_up(normalised, speakers), plda.iterations):
+        between, within = (shrink(c, plda.shrinkage) for c in (model.between, model.within))
+        yield Scorer(centre, projection, model.mean, between, within), log_likelihood

@@ -15,7 +15,8 @@ from vtspeaker.arrays import Array
 from vtspeaker.models.stack import Stack
 from vtspeaker.parallel import slices, stream
 
-BEAM = 10.0  # a component this many nats below a frame's best gets none of the frame
+BEAM = 7.0  # a component this many nats below a frame's best gets none of the frame
+_NO_DEFICITS = np.empty((0, 0), np.uint8)
 _FRAMES_PER_PRODUCT = 768
 _FRAMES_PER_FLOAT32_SUM = 8 * _FRAMES_PER_PRODUCT
 
@@ -66,6 +67,14 @@ class Density:
             out=out[1 + blocks * size :].reshape(blocks, len(rows), -1),
         )
         return out
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """Components within `beam` nats of a frame's best, under a mixture like the one to score."""
+
+    deficits: Array  # (n_frames, n_components), uint8: whole nats below the best
+    beam: float
 
 
 @dataclass(frozen=True)
@@ -128,7 +137,29 @@ def _expand(frames: Array, size: int, out: Array) -> None:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _add_frames(log_densities: Array, expanded: Array, sums: Array) -> float:
+def _score_shortlist(expanded: Array, coefficients: Array, deficits: Array, beam: float) -> Array:
+    log_densities = np.full(deficits.shape, -1e30, np.float32)
+    kept, limit = np.zeros(deficits.shape[1] + 2, np.uint32), np.uint8(min(beam, 255))
+    for t in range(len(expanded)):
+        frame, count = expanded[t], np.uint64(0)
+        for m in range(deficits.shape[1]):
+            kept[count] = m
+            count += np.uint64(deficits[t, m] <= limit)
+        kept[count] = kept[0]  # two at a time share the loads of the frame
+        for k in range(0, count, 2):
+            first, second = kept[k], kept[k + 1]
+            one = other = np.float32(0)
+            for j in range(len(frame)):
+                one += frame[j] * coefficients[first, j]
+                other += frame[j] * coefficients[second, j]
+            log_densities[t, first], log_densities[t, second] = one, other
+    return log_densities
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _add_frames(
+    log_densities: Array, expanded: Array, beam: float, sums: Array, deficits: Array
+) -> float:
     """Add each expanded frame to the components that share it. Returns the log-likelihood."""
     components = log_densities.shape[1]
     kept, shares = np.empty(components + 1, np.uint32), np.empty(components, np.float32)
@@ -143,7 +174,10 @@ def _add_frames(log_densities: Array, expanded: Array, sums: Array) -> float:
             highest = max(highest, np.int32(bits[t, m] ^ ((bits[t, m] >> 31) & 0x7FFFFFFF)))
         best_bits[0] = highest ^ ((highest >> 31) & 0x7FFFFFFF)
         best = best_bits.view(np.float32)[0]
-        lowest = best - np.float32(BEAM)
+        if len(deficits):
+            for m in range(components):
+                deficits[t, m] = np.uint8(np.int32(min(best - row[m], np.float32(255))))
+        lowest = best - np.float32(beam)
         count = np.uint64(0)
         for m in range(components):
             kept[count] = m
@@ -160,12 +194,20 @@ def _add_frames(log_densities: Array, expanded: Array, sums: Array) -> float:
     return total
 
 
-def accumulate(density: Density, frames: Array, *, second_order: bool = False) -> Moments:
-    """The E-step over frames of shape (n_frames, n_features)."""
+def accumulate(
+    density: Density,
+    frames: Array,
+    *,
+    second_order: bool = False,
+    shortlist: Shortlist | None = None,
+    deficits: Array = _NO_DEFICITS,
+) -> Moments:
+    """The E-step over frames (n_frames, n_features). Fills in `deficits` for a later shortlist."""
     blocks, size, _ = density.whitener.shape
     coefficients = density.coefficients
     linear = 1 + blocks * size
     shape = (len(density.weights), len(coefficients) if second_order else linear)
+    by_component = coefficients.T if shortlist is None else np.ascontiguousarray(coefficients.T)
 
     def add_up(part: slice) -> tuple[float, Array]:
         some = np.ascontiguousarray(frames[part], np.float32)
@@ -174,7 +216,12 @@ def accumulate(density: Density, frames: Array, *, second_order: bool = False) -
         for rows in slices(len(some), _FRAMES_PER_PRODUCT):
             expanded = buffer[: rows.stop - rows.start]
             _expand(some[rows], size, expanded)
-            log_likelihood += _add_frames(expanded @ coefficients, expanded, sums)
+            if shortlist is None:
+                scores = expanded @ coefficients
+            else:
+                listed = shortlist.deficits[part][rows]
+                scores = _score_shortlist(expanded, by_component, listed, shortlist.beam)
+            log_likelihood += _add_frames(scores, expanded, BEAM, sums, deficits[part][rows])
         return log_likelihood, sums
 
     sums, log_likelihood = np.zeros(shape), 0.0

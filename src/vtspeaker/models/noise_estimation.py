@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from scipy.linalg import lapack
 
 from vtspeaker.arrays import Array
-from vtspeaker.models.gmm import Moments, accumulate, triangle_index, upper_triangle
+from vtspeaker.models.gmm import Moments, Shortlist, accumulate, triangle_index, upper_triangle
 from vtspeaker.models.stack import Stack
 from vtspeaker.models.ubm import STREAMS
 from vtspeaker.models.vts import CleanModel, Distortion, NoisyModel
@@ -17,6 +17,7 @@ from vtspeaker.settings import VtsSettings
 MEAN_DAMPING = 1.0  # a precision added to eqs. 11 and 12: masked bands say nothing about a mean
 LARGEST_MEAN_STEP = 4.0  # nats in any band; the expansion does not hold further out
 BACK_OFFS = (1.0, 0.4, 0.1)
+FIRST_BEAM, LATER_BEAM = 14.0, 7.0  # for shortlists after a step of the means
 _VARIANCE_FLOOR = 1e-4
 _LARGEST_SHRINK = 0.25  # of a noise variance in one step, which keeps it positive
 _LEAST_MEAN_GAIN = 5e-3  # nats a frame; a step that promises less is not worth a pass
@@ -138,23 +139,28 @@ def fit_noise(
 ) -> Iterator[tuple[NoisyModel, Moments]]:
     """Yield the adapted model and its statistics at the start and after each iteration.
 
-    A step that lowers the likelihood is shortened, and in the end not taken.
+    A step that lowers the likelihood is shortened, and in the end not taken. Every component is
+    scored at the start and after new covariances; a step of the means needs only a shortlist.
     """
     needs_scatter = [update == "covariances" for update in settings.schedule] + [False]
-    model = clean.adapt(initial_distortion(pauses))
-    moments = accumulate(model.density, speech, second_order=needs_scatter[0])
+    deficits = np.empty((len(speech), len(clean.weights)), np.uint8)
+    model, beam = clean.adapt(initial_distortion(pauses)), FIRST_BEAM
+    moments = accumulate(model.density, speech, second_order=needs_scatter[0], deficits=deficits)
     yield model, moments
     for update, second_order in zip(settings.schedule, needs_scatter[1:], strict=True):
+        e_step = partial(accumulate, frames=speech, second_order=second_order)
         if update == "means":
+            e_step = partial(e_step, shortlist=Shortlist(deficits, beam))
             candidates = _moved(clean, model, moments)
         else:
+            e_step, beam = partial(e_step, deficits=deficits), LATER_BEAM
             candidates = iter([update_covariances(model, moments, settings.covariance_steps)])
         for candidate in candidates:
-            trial = accumulate(candidate.density, speech, second_order=second_order)
+            trial = e_step(candidate.density)
             if trial.log_likelihood >= moments.log_likelihood:
                 model, moments = candidate, trial
                 break
         else:
             if second_order:
-                moments = accumulate(model.density, speech, second_order=True)
+                moments = e_step(model.density)
         yield model, moments

@@ -37,7 +37,7 @@ class Evidence:
     def weigh(self, offsets: Array) -> Array:
         """The precisions applied to a supervector."""
         assert self.precisions is not None
-        stack = Stack.of_vectors(offsets.reshape(self.first.shape), self.precisions.shape[0])
+        stack = Stack.of_vectors(offsets.reshape(len(self.counts), -1), self.precisions.shape[0])
         return (self.precisions @ stack).vectors().ravel()
 
 

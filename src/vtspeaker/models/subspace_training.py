@@ -5,12 +5,14 @@ means meet each segment's own precisions and the posterior covariances are poole
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import BinaryIO
 
 import numpy as np
 from scipy.linalg import lapack
 
 from vtspeaker.arrays import Array
 from vtspeaker.models import conjugate_gradients
+from vtspeaker.models.stack import Stack
 from vtspeaker.models.subspace import (
     BATCH,
     Evidence,
@@ -57,42 +59,75 @@ def _add_product(total: Array, left: Array, right: Array) -> None:
     each(add, [(some, others) for some in rows for others in columns])
 
 
-def _batches(subspace: Subspace, source: EvidenceSource) -> Iterator[list[Evidence]]:
-    return batches(stream(subspace.in_basis, source()), BATCH)
+class _Spool:
+    """Every segment's precisions, a byte an entry: ten times quicker to read than to rebuild.
+
+    They steer the M-step's search only. Its gradient uses the exact ones.
+    """
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.file = file
+        self.file.seek(0)
+
+    def append(self, batch: list[Evidence]) -> None:
+        def pack(evidence: Evidence) -> bytes:
+            assert evidence.precisions is not None
+            tiles = evidence.precisions.tiles
+            self.shape, self.count = tiles.shape, evidence.precisions.count
+            scales = np.einsum("tbiil->tbil", tiles).max(axis=2) / 127 + np.float32(1e-30)
+            entries = np.rint(tiles / scales[:, :, None, None]).astype(np.int8)
+            return evidence.counts.astype("f").tobytes() + scales.tobytes() + entries.tobytes()
+
+        for packed in stream(pack, batch):
+            self.size = self.file.write(packed)
+
+    def batches(self, sizes: Iterable[int]) -> Iterator[Callable[[int], Evidence]]:
+        self.file.seek(0)
+        for size in sizes:
+            packed = [self.file.read(self.size) for _ in range(size)]
+            yield lambda k, packed=packed: self._unpack(packed[k])  # type: ignore[misc]
+
+    def _unpack(self, packed: bytes) -> Evidence:
+        split = self.size - int(np.prod(self.shape))
+        floats = np.frombuffer(packed, np.float32, split // 4)
+        tiles = np.frombuffer(packed, np.int8, offset=split).reshape(self.shape).astype(np.float32)
+        tiles *= floats[self.count :].reshape(*self.shape[:2], 1, 1, -1)
+        return Evidence(floats[: self.count], np.empty(0), Stack(tiles, self.count))
 
 
-def _deviations(matrix: Array, means: Array, batch: list[Evidence]) -> Array:
+def _deviations(matrix: Array, means: Array, segment: Callable[[int], Evidence]) -> Array:
     """(precisions - effective counts) T w for each segment: what the ordinary M-step leaves out."""
     offsets = product(means, matrix.reshape(-1, matrix.shape[2]).T)
 
     def deviation(k: int) -> Array:
-        counts = np.repeat(batch[k].counts, matrix.shape[1])
-        return batch[k].weigh(offsets[k]) - counts * offsets[k]
+        evidence = segment(k)
+        return evidence.weigh(offsets[k]) - np.repeat(evidence.counts, matrix.shape[1]) * offsets[k]
 
-    return np.array(each(deviation, range(len(batch))))
+    return np.array(each(deviation, range(len(means))))
 
 
 class EmStep:
     """The E-step's sums, and the M-step that follows from them."""
 
-    def __init__(self, subspace: Subspace, source: EvidenceSource) -> None:
-        self.subspace, self.source = subspace, source
+    def __init__(self, subspace: Subspace, source: EvidenceSource, scratch: BinaryIO) -> None:
+        self.subspace, self.spool = subspace, _Spool(scratch)
         identity = packed_identity(subspace.dim)
         self.second = np.tile(_RIDGE * identity, (len(subspace.matrix), 1))
         self.cross = np.zeros_like(subspace.matrix)
         self.means: list[Array] = []
         overall, log_likelihood = np.zeros(len(identity)), 0.0
-        for batch in _batches(subspace, source):
+        for batch in batches(stream(subspace.in_basis, source()), BATCH):
             posterior = Posterior(subspace, batch)
             moments, first = posterior.second_moments(), posterior.first
             if subspace.basis.size:
-                first = first - _deviations(subspace.matrix, posterior.means, batch)
+                first = first - _deviations(subspace.matrix, posterior.means, batch.__getitem__)
+                self.spool.append(batch)
             _add_product(self.second, posterior.counts, moments)
             _add_product(self.cross.reshape(-1, subspace.dim), first, posterior.means)
             overall += moments.sum(axis=0)
             log_likelihood += posterior.log_likelihood()
             self.means.append(posterior.means)
-            del batch, posterior
+            batch.clear()
         count = sum(map(len, self.means))
         self.log_likelihood = log_likelihood / count
         self.latent_covariance = unpack(subspace.dim, (overall / count).astype(np.float32))
@@ -112,7 +147,7 @@ class EmStep:
         whole = np.zeros_like(self.cross)
         whole[components] = matrices
         total = np.zeros_like(self.subspace.flat)
-        for means, batch in zip(self.means, _batches(self.subspace, self.source), strict=True):
+        for means, batch in zip(self.means, self.spool.batches(map(len, self.means)), strict=True):
             _add_product(total, _deviations(whole, means, batch), means)
         return total.reshape(whole.shape)[components] + self._pooled_product(matrices, components)
 
@@ -139,12 +174,12 @@ class EmStep:
 
 
 def train_subspace(
-    source: EvidenceSource, settings: IvectorSettings, random: np.random.Generator
+    source: EvidenceSource, settings: IvectorSettings, random: np.random.Generator, scratch: BinaryIO
 ) -> Iterator[tuple[Subspace, float]]:
     """Yield each iteration's subspace, with the log-likelihood per segment of the one before."""
     subspace = initial_subspace(source, settings.dim, random)
     for _ in range(settings.iterations):
-        step = EmStep(subspace, source)
+        step = EmStep(subspace, source, scratch)
         matrix, log_likelihood = step.maximise(), step.log_likelihood
         if settings.minimum_divergence:
             matrix = matrix @ np.linalg.cholesky(step.latent_covariance)

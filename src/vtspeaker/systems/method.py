@@ -1,6 +1,7 @@
 """What an i-vector system must supply. Each is the class `System` of a module in this package."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from importlib import import_module
 
 from vtspeaker.arrays import Array
@@ -8,14 +9,14 @@ from vtspeaker.features.analysis import Analysis
 from vtspeaker.models.gmm import Density, Gmm
 from vtspeaker.models.stack import Stack
 from vtspeaker.models.subspace import Evidence
-from vtspeaker.settings import FeatureSettings, VtsSettings
+from vtspeaker.settings import FrontEnd
 
 Statistics = dict[str, Array]  # of one segment, as they are stored
 
 
 class Method(ABC):
-    def __init__(self, ubm: Gmm, features: FeatureSettings, vts: VtsSettings | None) -> None:
-        self.ubm, self.features, self.vts = ubm, features, vts
+    def __init__(self, ubm: Gmm, front_end: FrontEnd) -> None:
+        self.ubm, self.front_end = ubm, front_end
 
     @staticmethod
     @abstractmethod
@@ -37,3 +38,8 @@ def whitened(statistics: Statistics, density: Density) -> Evidence:
 def method_named(base: str) -> type[Method]:
     """Imported by name, so that an edit to one system reruns no other."""
     return import_module(f"vtspeaker.systems.{base}").System
+
+
+def build_method(front_end: FrontEnd, arrays: Mapping[str, Array]) -> Method:
+    ubm = Gmm(arrays["weights"], arrays["means"], arrays["covariances"])
+    return method_named(front_end.base)(ubm, front_end)

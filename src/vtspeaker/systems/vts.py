@@ -10,16 +10,16 @@ from vtspeaker.models.noise_estimation import fit_noise
 from vtspeaker.models.stack import Stack
 from vtspeaker.models.subspace import Evidence
 from vtspeaker.models.vts import CleanModel, Distortion, NoisyModel
-from vtspeaker.settings import FeatureSettings, VtsSettings
+from vtspeaker.settings import FrontEnd
 from vtspeaker.systems.method import Method, Statistics, whitened
 
 
 class System(Method):
-    def __init__(self, ubm: Gmm, features: FeatureSettings, vts: VtsSettings | None) -> None:
-        super().__init__(ubm, features, vts)
-        assert vts is not None
-        self.settings = vts
-        self.clean = CleanModel(ubm, dct_matrix(features), vts.phase_factor)
+    def __init__(self, ubm: Gmm, front_end: FrontEnd) -> None:
+        super().__init__(ubm, front_end)
+        assert front_end.vts is not None
+        self.settings = front_end.vts
+        self.clean = CleanModel(ubm, dct_matrix(front_end.features), self.settings.phase_factor)
 
     @staticmethod
     def speech_frames(analysis: Analysis) -> Array:

@@ -1,0 +1,20 @@
+from pathlib import Path
+
+from vtspeaker.projects import ROOT
+
+
+configfile: "config.yaml" if Path("config.yaml").exists() else ROOT / "config.yaml"
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/corpus.smk"
+include: "workflow/rules/features.smk"
+include: "workflow/rules/extractor.smk"
+include: "workflow/rules/scoring.smk"
+include: "workflow/rules/results.smk"
+
+
+rule all:
+    input:
+        rules.results.output,
+    default_target: True

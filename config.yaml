@@ -1,0 +1,82 @@
+# The default experiment: a small demo on synthetic speech. Edit it, or override any part of it with
+# `snakemake --configfile FILE`. For real speech, raise the sizes of `ubm` and `ivector`.
+
+name: demo              # tables and figures go to results/<name>/
+seed: 0
+work_dir: work          # intermediate files, shared by all experiments; safe to delete
+
+corpus:
+  kind: synthetic       # or librispeech, manifest, kaldi (docs/corpora.md)
+  path: null            # the manifest, or the Kaldi or LibriSpeech folder
+  description: null     # how tables, plots and saved systems name the corpus
+  folders: null         # kaldi only: {train: [...], dev, eval, enrol, test, babble}
+  holdout: null         # for tuning: evaluate on this share of the training speakers instead
+
+synthetic: {train_speakers: 80, eval_speakers: 30, babble_speakers: 12, sessions: 5, seconds: 8}
+
+trials: null            # a trial list; without one, evaluation segments of the same sex are paired
+dev_trials: null        # the same for the dev split
+enrolments: null        # lines of `model segment segment ...`, for the lists' enrolment ids
+model: null             # a saved system to validate and recalibrate, in place of training
+
+noise:
+  snrs: [20, 15, 8]     # conditions besides `clean`, in dB on both sides; [] mixes in no noise
+  training_snrs: null   # for the multistyle back end; null means those of the conditions
+  recordings: null      # {train: [...], enrol: [...], test: [...]} replaces babble
+  babble_streams: 16
+
+# In place of noise.snrs. `noise` is babble, or a recording, whose first half goes to enrolments
+# and second half to tests; `seconds` cuts the segment.
+#   - {name: clean}
+#   - {name: short noisy test, enrol: {}, test: {snr: 8, noise: babble, seconds: 5}}
+conditions: null
+
+# mvn, vts and svts, variants of them, and other toolkits' embeddings:
+#   - {name: vts-power, base: vts, overrides: {vts: {phase_factor: 0}}}
+#   - {name: x-vector, base: embeddings, path: [exp/xvector.scp]}
+systems: [mvn, vts]
+backends: [clean, multistyle]
+
+# Every combination, as one table and plot. The keys are snr, seconds and any of those below:
+#   {ubm.components: [16, 32], ivector.dim: [20, 40], snr: [15, 0], seconds: [3, 6]}
+sweep: null
+
+# A system's `overrides` may change all that follows. docs/method.md lists where these values
+# depart from the paper's.
+
+features:
+  cepstra: 20           # with C0; deltas and double deltas are added
+  filters: 24
+  low_hz: 20
+  high_hz: 3700
+  speech_threshold: 0.4 # of the way from the noise floor to the loud frames, in dB
+
+ubm:
+  components: 32        # the paper: 512
+  covariance: auto      # diagonal, or block (full within each stream); auto is block for VTS only
+  by_sex: false         # a UBM, T and back end for each sex
+  iterations: 8
+  variance_floor: 0.01  # of the variance over all frames
+  max_frames: 1000000   # an even sample of the training speech
+
+vts:
+  phase_factor: 1       # 0 adds speech and noise as powers, 1 as magnitudes
+  schedule: [means, covariances, means, means]  # what each iteration of the noise EM updates
+  covariance_steps: 6   # at most, within one such iteration
+
+ivector:
+  dim: 40               # the paper: 400
+  iterations: 5
+  minimum_divergence: true
+
+lda:
+  dim: max              # a number, or the widest that the training speakers allow; the paper: 200
+  shrinkage: 0.7        # of the within-speaker covariance, towards a sphere
+
+plda:
+  iterations: 10
+  shrinkage: 0.3        # of both covariances
+
+calibration:
+  prior: 0.5
+  folds: 8              # of the evaluation speakers, when there is no dev split

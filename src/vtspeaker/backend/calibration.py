@@ -1,0 +1,95 @@
+"""Scores to log-likelihood ratios, by prior-weighted logistic regression."""
+
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from vtspeaker.arrays import Array, seeded
+from vtspeaker.settings import CalibrationSettings
+
+_MOST_PER_CLASS = 300_000  # more trials than this do not move two weights
+
+
+def apply(weights: Array, inputs: Array) -> Array:
+    """`inputs` is (..., n_inputs); the last weight is the offset."""
+    return inputs @ weights[:-1] + weights[-1]
+
+
+def fit(inputs: Array, targets: Array, prior: float) -> Array:
+    """Newton's method, for inputs of shape (n_copies, n_trials, n_inputs).
+
+    Labels are softened by one imagined error in each class (Platt), so that trials that separate
+    perfectly give finite weights. Noisy copies of a trial count once for that.
+    """
+    parts, labels, shares = [], [], []
+    for kind, mass in ((targets, prior), (~targets, 1 - prior)):
+        rows, most = np.flatnonzero(kind), 1 + _MOST_PER_CLASS // len(inputs)
+        doubt = 1 / (len(rows) + 2)
+        if len(rows) > most:
+            rows = np.sort(seeded("calibration").choice(rows, most, replace=False))
+        parts.append(inputs[:, rows].reshape(-1, inputs.shape[2]).astype(np.float64))
+        labels.append(np.full(len(parts[-1]), 1 - doubt if kind is targets else doubt))
+        shares.append(np.full(len(parts[-1]), mass / len(parts[-1])))
+    values, label, share = np.concatenate(parts), np.concatenate(labels), np.concatenate(shares)
+    centre, scale = share @ values, np.maximum(values.std(axis=0), 1e-12)
+    design = np.vstack([((values - centre) / scale).T, np.ones(len(values))])
+    weights, step, best = np.zeros(len(design)), np.zeros(len(design)), np.inf
+    for _ in range(100):
+        odds = (weights + step) @ design
+        tail = np.exp(-np.abs(odds))
+        loss = share @ (np.log1p(tail) + np.maximum(odds, 0) - label * odds)
+        if loss > best:
+            step /= 2
+            continue
+        weights, best = weights + step, loss
+        posterior = np.where(odds > 0, 1, tail) / (1 + tail)
+        gradient = design @ (share * (label - posterior))
+        hessian = (design * (share * tail / (1 + tail) ** 2)) @ design.T
+        step = np.linalg.solve(hessian + 1e-10 * np.eye(len(design)), gradient)
+        if step @ gradient < 1e-8:
+            weights += step
+            break
+    slopes = weights[:-1] / scale
+    return np.append(slopes, weights[-1] - slopes @ centre - np.log(prior / (1 - prior)))
+
+
+def speaker_folds(sides: tuple[Array, Array], folds: int) -> Array:
+    """Dealt in order of their target trials, so that every fold leaves some for the others."""
+    speakers = 1 + max(side.max() for side in sides)
+    targets = np.bincount(sides[0][sides[0] == sides[1]], minlength=speakers)
+    return np.argsort(np.argsort(-targets, kind="stable")) % folds
+
+
+def cross_validate(
+    inputs: Array, sides: tuple[Array, Array], settings: CalibrationSettings
+) -> Array | None:
+    """Each trial's ratio from weights that saw neither of its speakers; None if too few remain."""
+    fold_of = speaker_folds(sides, settings.folds).astype(np.int8)
+    first, second = np.sort([fold_of[side] for side in sides], axis=0)
+    targets, llrs = sides[0] == sides[1], np.empty(inputs.shape[:2])
+    for one, other in combinations_with_replacement(range(settings.folds), 2):
+        if (scored := (first == one) & (second == other)).any():
+            # Both kinds of trial leave out two folds, or the weights would give the label away.
+            out = (one, other if other != one else (one + 1) % settings.folds)
+            kept = ~np.isin(first, out) & ~np.isin(second, out)
+            if targets[kept].all() or not targets[kept].any():
+                return None
+            weights = fit(inputs[:, kept], targets[kept], settings.prior)
+            llrs[:, scored] = apply(weights, inputs[:, scored])
+    return llrs
+
+
+def empirical_bounds(llrs: Array, targets: Array) -> tuple[float, float]:
+    """ELUB: the thresholds around zero at which the ratios do better than no evidence at all.
+
+    `llrs` is (n_copies, n_trials). One misleading trial is added to each class.
+    """
+    same, different = (np.sort(llrs[:, kind], axis=None) for kind in (targets, ~targets))
+    copies, bounds = len(llrs), []
+    for thresholds in (np.linspace(0, -20, 2001), np.linspace(0, 20, 2001)):
+        misses = (np.searchsorted(same, thresholds) + copies) / (len(same) + copies)
+        accepted = len(different) - np.searchsorted(different, thresholds)
+        false_alarms = (accepted + copies) / (len(different) + copies)
+        worse = misses + np.exp(thresholds) * false_alarms > np.minimum(1, np.exp(thresholds))
+        bounds.append(float(thresholds[max(0, np.append(worse, True).argmax() - 1)]))
+    return bounds[0], bounds[1]

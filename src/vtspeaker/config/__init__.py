@@ -1,0 +1,1 @@
+"""The experiment's settings: their schema, their checks and what they stand for."""

@@ -1,0 +1,168 @@
+"""A config spelt out: every system variant and every condition."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from vtspeaker.config.schema import (
+    EMBEDDINGS,
+    STATISTICS_OF,
+    Condition,
+    Config,
+    Side,
+    SystemEntry,
+    SystemSettings,
+)
+from vtspeaker.config.validation import validated
+from vtspeaker.errors import refuse
+
+_CONDITION_KEYS = ("snr", "seconds")
+_SHORT_KEYS = {"components": "ubm.components", "dim": "ivector.dim", "dimension": "ivector.dim"}
+_MOST_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    base: str
+    settings: SystemSettings
+    paths: list[Path] = field(default_factory=list)
+    swept: dict[str, Any] = field(default_factory=dict)  # with "system", its name before the sweep
+
+
+@dataclass(frozen=True)
+class Design:
+    config: Config
+    systems: list[System]
+    conditions: list[Condition]
+    swept_conditions: dict[str, dict[str, Any]]
+    training_snrs: list[float]
+    backends: list[str]
+
+
+def dotted(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            yield from dotted(value, f"{prefix}{key}.")
+        else:
+            yield _SHORT_KEYS.get(f"{prefix}{key}", f"{prefix}{key}"), value
+
+
+def _grid(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+
+
+def _size_problems(system: System) -> Iterator[str]:
+    features, ubm, ivector = system.settings.features, system.settings.ubm, system.settings.ivector
+    if features.cepstra > features.filters:
+        yield f"features.cepstra is above features.filters; set it to {features.filters} or less"
+    if features.high_hz - features.low_hz < 40 * features.filters:
+        yield "features.low_hz to high_hz is too narrow; allow at least 40 Hz for each filter"
+    if ivector.dim > (most := ubm.components * 3 * features.cepstra):
+        yield f"ivector.dim is wider than the supervector; set it to {most} or less"
+
+
+def _variant(config: Config, entry: SystemEntry, point: dict[str, Any]) -> System:
+    values = config.model_dump(include=set(SystemSettings.model_fields))
+    for key, value in [*dotted(entry.overrides), *point.items()]:
+        section, _, name = key.partition(".")
+        values[section] = values.get(section, {}) | {name: value} if name else value
+    name = " ".join([entry.name, *(f"{key}={value}" for key, value in point.items())])
+    settings = validated(SystemSettings, values, f"system {name}")
+    if settings.ubm.covariance == "auto":
+        covariance = "block" if STATISTICS_OF.get(entry.base) == "vts" else "diagonal"
+        settings.ubm = replace(settings.ubm, covariance=covariance)  # type: ignore[arg-type]
+    return System(name, entry.base, settings, entry.path, {"system": entry.name} | point)
+
+
+def _systems(config: Config, axes: dict[str, list[Any]], problems: list[str]) -> list[System]:
+    systems = []
+    for entry in config.systems:
+        if entry.base not in (bases := [*STATISTICS_OF, EMBEDDINGS]):
+            problems.append(f"there is no system {entry.base}; use one of {', '.join(bases)}")
+        if bool(entry.path) != (entry.base == EMBEDDINGS):
+            problems.append(f"system {entry.name}: give a path if, and only if, base is embeddings")
+        own = axes
+        if entry.base == EMBEDDINGS:
+            own = {k: v for k, v in axes.items() if k.startswith(("lda", "plda", "calibration"))}
+        systems += [_variant(config, entry, point) for point in _grid(own)]
+    problems += [f"system {s.name}: {problem}" for s in systems for problem in _size_problems(s)]
+    return systems
+
+
+def _at_snr(snr: Any) -> dict[str, Any]:
+    name = "clean" if snr in (None, "clean") else f"{snr:g}" if isinstance(snr, float) else snr
+    side = {"snr": None if name == "clean" else snr}
+    return {"name": name, "enrol": side, "test": side}
+
+
+def _swept_conditions(
+    plain: list[Condition], axes: dict[str, list[Any]]
+) -> Iterator[tuple[Condition, dict[str, Any]]]:
+    """The sweep's SNRs replace the conditions, and its lengths cut both sides of each."""
+    if "snr" in axes:
+        plain = [validated(Condition, _at_snr(snr), "sweep.snr") for snr in axes["snr"]]
+    for condition in plain:
+        values = {"snr" if "snr" in axes else "condition": condition.name}
+        for seconds in axes.get("seconds", [None]):
+            if seconds is None:
+                yield condition, values
+                continue
+            cut = {"seconds": validated(Side, {"seconds": seconds}, "sweep.seconds").seconds}
+            sides = (side.model_copy(update=cut) for side in (condition.enrol, condition.test))
+            name = f"{condition.name} seconds={seconds}"
+            yield Condition(name=name, enrol=next(sides), test=next(sides)), values | cut
+
+
+def _config_problems(config: Config) -> Iterator[str]:
+    corpus = config.corpus
+    if config.name[0] in ". " or set(config.name) & set("/\\{}"):
+        yield "name is a folder's name; leave out slashes, braces and a leading dot or space"
+    if corpus.kind == "synthetic" and corpus.path:
+        yield "corpus.path is set, but corpus.kind is synthetic; set the kind too"
+    if corpus.kind in ("manifest", "kaldi") and not (corpus.path or corpus.folders):
+        yield f"corpus.kind is {corpus.kind}; give corpus.path"
+    if corpus.folders and corpus.kind != "kaldi":
+        yield "corpus.folders is for corpus.kind kaldi; remove it"
+    if config.enrolments and not (config.trials or config.dev_trials):
+        yield "enrolments needs a trial list; set trials"
+    if corpus.holdout and (config.trials or config.dev_trials or config.model):
+        yield "corpus.holdout makes its own trials from training speakers; unset trials and model"
+    if config.model and config.model.resolve().is_relative_to(config.results.resolve()):
+        yield f"model lies in {config.results}, which this run rewrites; choose another name"
+    for condition in config.conditions or []:
+        if any(side.noise and side.snr is None for side in (condition.enrol, condition.test)):
+            yield f"condition {condition.name} names a noise but no snr; give the snr"
+
+
+def design(values: Mapping[str, Any]) -> Design:
+    config = validated(Config, values, "the config")
+    problems = list(_config_problems(config))
+    axes = dict(dotted(config.sweep or {}))
+    bad = [key for key, values in axes.items() if not (isinstance(values, list) and values)]
+    refuse("the config", [f"sweep.{key} needs a list of values" for key in bad])
+    system_axes = {key: values for key, values in axes.items() if key not in _CONDITION_KEYS}
+    if config.model and system_axes:
+        problems.append("a saved model's settings are fixed; sweep only snr and seconds")
+    systems = [] if config.model else _systems(config, system_axes, problems)
+    plain = config.conditions or [Condition(**_at_snr(s)) for s in [None, *config.noise.snrs]]
+    conditions = list(_swept_conditions(plain, axes))
+    snrs = config.noise.training_snrs
+    if snrs is None:
+        snrs = [side.snr for c in plain for side in (c.enrol, c.test) if side.snr is not None]
+    backends = [b for b in dict.fromkeys(config.backends) if snrs or b == "clean"]
+    if not backends and not config.model:
+        problems.append("a multistyle back end needs noise; set noise.training_snrs, or use clean")
+    named = {"system": [s.name for s in systems], "condition": [c.name for c, _ in conditions]}
+    for kind, names in named.items():
+        folded = [name.casefold() for name in names]
+        twice = [name for name in names if folded.count(name.casefold()) > 1]
+        problems += [f"{kind} {name} is listed twice; give each its own name" for name in twice]
+    if len(systems) * len(conditions) > _MOST_ROWS:
+        problems.append(f"systems times conditions is over the limit of {_MOST_ROWS}; sweep less")
+    refuse("the config", problems)
+    swept = {condition.name: values for condition, values in conditions}
+    ordered = sorted(set(snrs), reverse=True)
+    return Design(config, systems, [c for c, _ in conditions], swept, ordered, backends)

@@ -1,0 +1,113 @@
+"""The schema of config.yaml, which explains each key."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from vtspeaker import settings
+
+Item = TypeVar("Item")
+Several = Annotated[list[Item], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+Name = Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^\x00-\x1f]*$")]
+Snr = Annotated[float, Field(ge=-30, le=100)]
+Seconds = Annotated[float, Field(ge=1)]
+# Each i-vector system, and the one whose UBM and statistics it shares.
+STATISTICS_OF = {"mvn": "mvn", "vts": "vts", "svts": "vts"}
+EMBEDDINGS = "embeddings"
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class KaldiFolders(Section):
+    train: Several[Path] = []
+    dev: Several[Path] = []
+    eval: Several[Path] = []
+    enrol: Several[Path] = []
+    test: Several[Path] = []
+    babble: Several[Path] = []
+
+
+class Corpus(Section):
+    kind: Literal["synthetic", "librispeech", "manifest", "kaldi"] = "synthetic"
+    path: Path | None = None
+    description: Name | None = None
+    folders: KaldiFolders | None = None
+    holdout: Annotated[float, Field(gt=0, lt=1)] | None = None
+
+
+class Recordings(Section):
+    train: Several[Path] = []
+    enrol: Several[Path] = []
+    test: Several[Path] = []
+
+
+class Noise(Section):
+    snrs: Several[Snr] = [20, 15, 8]
+    training_snrs: Several[Snr] | None = None
+    recordings: Recordings | None = None
+    babble_streams: Annotated[int, Field(ge=1, le=100)] = 16
+
+
+class Side(Section):
+    snr: Snr | None = None
+    noise: str | None = None
+    seconds: Seconds | None = None
+
+
+class Condition(Section):
+    name: Name
+    enrol: Side = Side()
+    test: Side = Side()
+
+
+class SystemSettings(Section):
+    """The keys that a system may override, or a sweep may vary."""
+
+    features: settings.FeatureSettings = settings.FeatureSettings()
+    ubm: settings.UbmSettings = settings.UbmSettings()
+    vts: settings.VtsSettings = settings.VtsSettings()
+    ivector: settings.IvectorSettings = settings.IvectorSettings()
+    lda: settings.LdaSettings = settings.LdaSettings()
+    plda: settings.PldaSettings = settings.PldaSettings()
+    calibration: settings.CalibrationSettings = settings.CalibrationSettings()
+
+
+class SystemEntry(Section):
+    name: Name
+    base: str
+    overrides: dict[str, Any] = {}
+    path: Several[Path] = []
+
+
+def _entry(value: Any) -> Any:
+    return {"name": value, "base": value} if isinstance(value, str) else value
+
+
+class Config(SystemSettings):
+    name: Name = "demo"
+    seed: int = 0
+    work_dir: Path = Path("work")
+    corpus: Corpus = Corpus()
+    synthetic: settings.SyntheticSettings = settings.SyntheticSettings()
+    librispeech: settings.LibriSpeechSettings = settings.LibriSpeechSettings()
+    trials: Path | None = None
+    dev_trials: Path | None = None
+    enrolments: Path | None = None
+    model: Path | None = None
+    noise: Noise = Noise()
+    conditions: Annotated[list[Condition], Field(min_length=1)] | None = None
+    systems: Annotated[
+        Several[Annotated[SystemEntry, BeforeValidator(_entry)]], Field(min_length=1)
+    ] = [SystemEntry(name=base, base=base) for base in ("mvn", "vts")]
+    backends: Annotated[Several[Literal["clean", "multistyle"]], Field(min_length=1)] = [
+        "clean",
+        "multistyle",
+    ]
+    sweep: dict[str, Any] | None = None
+
+    @property
+    def results(self) -> Path:
+        return Path("results", self.name)

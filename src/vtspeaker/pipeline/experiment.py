@@ -1,0 +1,184 @@
+"""An experiment's inputs, all read and checked together before any training."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+
+from vtspeaker.arrays import Array
+from vtspeaker.config.design import Design, System
+from vtspeaker.config.schema import EMBEDDINGS
+from vtspeaker.corpus.inspection import Inspector
+from vtspeaker.corpus.segments import SPLITS, Findings, Segment, some
+from vtspeaker.corpus.splits import POOLS, by_speaker, grouped
+from vtspeaker.corpus.trials import Trials
+from vtspeaker.errors import InputError
+from vtspeaker.pipeline.code import code_digest, digest
+from vtspeaker.pipeline.corpora import load_segments
+from vtspeaker.pipeline.jobs import Job, Workspace
+from vtspeaker.pipeline.training_checks import training_problems
+from vtspeaker.pipeline.trial_sources import trials_source
+from vtspeaker.pipeline.versions import BABBLE, Version, all_versions, check_recordings
+from vtspeaker.storage.embeddings import read_embeddings
+from vtspeaker.storage.records import build, read_record
+from vtspeaker.storage.saved_system import POOLED, SavedSystem, load_system
+
+
+@dataclass(frozen=True)
+class TrialSet:
+    job: Job
+    trials: Trials
+
+    def used(self, side: str | None) -> set[str]:
+        """The segments on one side, or on either."""
+        sides = {"enrol": self.trials.members, "test": self.trials.test}
+        used = np.zeros(len(self.trials.segments), bool)
+        for name in [side] if side else sides:
+            used[sides[name]] = True
+        return set(self.trials.segments[used].tolist())
+
+
+class Experiment:
+    """Problems are gathered in `findings`; nothing else may be relied on while it has any."""
+
+    def __init__(self, design: Design, workspace: Workspace) -> None:
+        self.design, self.config, self.workspace = design, design.config, workspace
+        self.findings = Findings()
+        self.trials: dict[str, TrialSet] = {}
+        self.embeddings: dict[str, dict[str, Array]] = {}
+        self.saved: SavedSystem | None = None
+        checker = code_digest(["vtspeaker.corpus.inspection"])
+        inspector = Inspector(workspace.folder / "sources" / f"audio-{checker}.json")
+        self.recordings = check_recordings(design, inspector, self.findings)
+        babble = any(v.noise == BABBLE for v in all_versions(design, ["eval"]))
+        segments = load_segments(self.config, babble, inspector, self.findings)
+        self.splits: dict[str, list[Segment]] = {split: [] for split in SPLITS}
+        self.splits |= grouped(segments, lambda segment: segment.split)
+        if babble:
+            self._check_babble()
+        for split, path in (("eval", self.config.trials), ("dev", self.config.dev_trials)):
+            with self._gathering():
+                if self.splits[split]:
+                    job = trials_source(self.config, self.splits[split], path, workspace, self.findings)
+                    self.trials[split] = TrialSet(job, build(Trials, read_record(job.output)))
+                elif split == "eval" or path:
+                    raise InputError(f"the corpus has no {split} split; put some speakers in it")
+        if self.config.model:
+            with self._gathering():
+                self._check_model(self.config.model)
+        elif not self.splits["train"]:
+            self.findings.problems.append(
+                "the corpus has no train split; add one, or run a saved system with `model: FILE`"
+            )
+        if len(design.backends) < len(set(self.config.backends)) and not self.config.model:
+            self.findings.notes.append("No noise is mixed in, so there is no multistyle back end.")
+
+    @contextmanager
+    def _gathering(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.findings.problems += error.problems
+
+    def _check_babble(self) -> None:
+        if (count := len(by_speaker(self.splits["babble"]))) < len(POOLS):
+            self.findings.problems.append(
+                f"babble needs {len(POOLS)} speakers in the babble split, and there are {count}; "
+                "add some, list noise.recordings, or set `noise: {snrs: []}` to mix in no noise"
+            )
+
+    def _check_model(self, path: Path) -> None:
+        self.saved = load_system(path)
+        heard = set(self.saved.training_audio.tolist())
+        if seen := [s.id for split in self.trials for s in self.splits[split] if s.source in heard]:
+            raise InputError(f"{path} was trained on the audio of {some(seen)}; leave them out")
+        if self.splits["train"]:
+            self.findings.notes.append("A saved system is used, so the train split is not.")
+        if POOLED not in self.saved.branches:
+            self._check_sexes(str(path), list(self.saved.branches))
+
+    def _check_sexes(self, subject: str, branches: list[str]) -> None:
+        subject += " has a model for each sex"
+        for split in [*self.trials, *([] if self.saved else ["train"])]:
+            if unknown := [s.speaker for s in self.splits[split] if s.sex not in branches]:
+                names = some(sorted(set(unknown)))
+                raise InputError(f"{subject}, but none for {split} speakers {names}; give their sex")
+        for split, own in self.trials.items():
+            sexes = np.array([segment.sex for segment in self.splits[split]])
+            if (sexes[own.trials.enrol_segments] != sexes[own.trials.test]).any():
+                raise InputError(f"{subject}, but some {split} trials mix them; use a pooled UBM")
+
+    def branches(self, system: System) -> list[str]:
+        if system.base == EMBEDDINGS or not system.settings.ubm.by_sex:
+            return [POOLED]
+        return sorted({segment.sex for segment in self.splits["train"]} - {""})
+
+    def members(self, split: str, branch: str) -> list[Segment]:
+        return [segment for segment in self.splits[split] if branch in (POOLED, segment.sex)]
+
+    @cached_property
+    def versions(self) -> dict[Version, list[Segment]]:
+        """Every version that the experiment uses, with the segments that it needs of each."""
+        versions = {}
+        for version in dict.fromkeys(all_versions(self.design, list(self.trials))):
+            versions[version] = self.splits[version.split]
+            if version.split in self.trials:
+                used = self.trials[version.split].used(version.degradation.pool)
+                versions[version] = [s for s in versions[version] if s.id in used]
+        return versions
+
+    def export_names(self, version: Version) -> tuple[str, Callable[[Segment], tuple[str, str]]]:
+        """The version's folder, and a segment's speaker and utterance as Kaldi needs them.
+
+        Names of degraded audio change with its noise and seed, so old embeddings cannot pass.
+        """
+        name, noise = version.label, version.noise
+        if version != Version(version.split):
+            sources = [self.recordings[path] for path in noise.paths] if noise else []
+            if noise == BABBLE:
+                babble = [segment.content for segment in self.splits["babble"]]
+                sources = [str(self.config.noise.babble_streams), *babble]
+            name += "_" + digest(str([self.config.seed, sources, noise and noise.half]))[:6]
+
+        def names(segment: Segment) -> tuple[str, str]:
+            # "+" sorts before all that a name can hold, so utterances sort as their speakers do.
+            speaker = quote(segment.speaker, safe="").replace("%", "=")
+            return speaker, f"{speaker}+{quote(segment.id, safe='').replace('%', '=')}+{name}"
+
+        return name, names
+
+    def embeddings_of(self, system: System, version: Version) -> dict[str, Array | None]:
+        vectors, (_, names) = self.embeddings[system.name], self.export_names(version)
+        plain = version == Version(version.split)
+        return {
+            s.id: vectors.get(names(s)[1], vectors.get(s.id) if plain else None)
+            for s in self.versions[version]
+        }
+
+    def _load_embeddings(self, system: System) -> int:
+        self.embeddings[system.name] = read_embeddings(system.paths)
+        for version in self.versions:
+            found = self.embeddings_of(system, version)
+            if missing := [name for name, vector in found.items() if vector is None]:
+                self.findings.problems.append(
+                    f"system {system.name} has no embedding for {some(missing, 3)} in "
+                    f"{self.export_names(version)[0]}; run `snakemake export` and extract them "
+                    "from that folder"
+                )
+        return max(map(len, self.embeddings[system.name].values()), default=0)
+
+    def check_systems(self) -> None:
+        for system in self.design.systems if self.splits["train"] else []:
+            with self._gathering():
+                imported, branches = system.base == EMBEDDINGS, self.branches(system)
+                dim = self._load_embeddings(system) if imported else system.settings.ivector.dim
+                if branches != [POOLED]:
+                    self._check_sexes(f"system {system.name}", branches)
+                for branch in branches:
+                    name = system.name + ("" if branch == POOLED else f" (sex {branch})")
+                    problems = training_problems(system, self.members("train", branch), dim)
+                    self.findings.problems += [f"system {name}: {p}" for p in problems]

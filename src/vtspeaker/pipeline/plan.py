@@ -1,0 +1,131 @@
+"""What the Snakefile asks for: the jobs that give an experiment's results, or its export."""
+
+import json
+import os
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from vtspeaker.config.design import Design
+from vtspeaker.corpus.splits import by_speaker
+from vtspeaker.errors import refuse
+from vtspeaker.parallel import workers
+from vtspeaker.pipeline.audio_jobs import BASE_MB, AudioJobs
+from vtspeaker.pipeline.code import digest
+from vtspeaker.pipeline.corpora import describe
+from vtspeaker.pipeline.experiment import Experiment
+from vtspeaker.pipeline.jobs import Job, Workspace
+from vtspeaker.pipeline.system_jobs import saved_outcome, trained_outcomes
+from vtspeaker.pipeline.versions import trial_versions
+from vtspeaker.storage.atomic import write_text
+from vtspeaker.storage.published import is_published
+
+_CHECKING_THREADS = min(4, os.cpu_count() or 1)
+
+
+def _checked(design: Design, *, with_systems: bool) -> Experiment:
+    workspace = Workspace(design.config.work_dir)
+    workspace.remove_partial_files()
+    with workers(_CHECKING_THREADS):
+        experiment = Experiment(design, workspace)
+    if with_systems:
+        experiment.check_systems()
+    refuse(f"experiment {design.config.name}", experiment.findings.problems)
+    for note in experiment.findings.notes:
+        print(f"note: {note}", file=sys.stderr)
+    return experiment
+
+
+def _about(experiment: Experiment) -> dict[str, object]:
+    """The fields of `stages.outcomes.About`."""
+    config, design, saved = experiment.config, experiment.design, experiment.saved
+    rows = [
+        (s.id, s.speaker, s.split, s.session, s.sex, s.role, s.content)
+        for segments in experiment.splits.values()
+        for s in segments
+    ]
+    return {
+        "name": config.name,
+        "corpus": describe(config),
+        "corpus_digest": digest(str(rows)),
+        "trained_on": saved.header.trained_on if saved else describe(config),
+        "splits": {
+            split: {"speakers": len(by_speaker(own)), "segments": len(own)}
+            | {"hours": round(sum(segment.seconds for segment in own) / 3600, 2)}
+            for split, own in experiment.splits.items()
+            if own
+        },
+        "notes": experiment.findings.notes,
+        "conditions": [
+            {"name": c.name, "snrs": (c.enrol.snr, c.test.snr), "swept": design.swept_conditions[c.name]}
+            | {"plain": c.enrol == c.test and not (c.test.seconds or c.test.noise)}
+            for c in design.conditions
+        ],
+        "config": config.model_dump(mode="json", exclude={"work_dir"}),
+    }
+
+
+@dataclass(frozen=True)
+class Plan:
+    job: str
+    inputs: list[str]
+
+
+def _demanded(job: Job, folder: Path) -> Plan:
+    """The folder has no digest in its name. Unless its stamp is the job's, it gets a newer input."""
+    inputs = json.loads(job.output.with_suffix(".json").read_text())["inputs"]
+    if not is_published(folder, job.digest):
+        request, earlier = job.output.with_suffix(".request"), time.time() - 2
+        write_text(request, str(earlier))  # Snakemake overlooks a file that has its old content
+        for path in folder.glob("*"):
+            if path.stat().st_mtime > earlier:
+                os.utime(path, (earlier, earlier))
+        inputs.append(str(request))
+    return Plan(str(job.output), inputs)
+
+
+def plan_results(design: Design) -> Plan:
+    experiment = _checked(design, with_systems=True)
+    audio, saved = AudioJobs(experiment), experiment.saved
+    outcomes = [saved_outcome(audio, saved)] if saved else []
+    outcomes += [o for system in design.systems for o in trained_outcomes(audio, system)]
+    heard = saved.training_audio.tolist() if saved else [s.source for s in experiment.splits["train"]]
+    job = audio.job(
+        "results",
+        "tables, plots and saved systems",
+        BASE_MB,
+        folder=design.config.results,
+        about=_about(experiment),
+        trials=experiment.trials["eval"].job,
+        outcomes=outcomes,
+        training_audio=sorted(set(heard)),
+    )
+    return _demanded(job, design.config.results)
+
+
+def plan_export(design: Design) -> Plan:
+    experiment = _checked(design, with_systems=False)
+    audio, folders = AudioJobs(experiment), {}
+    for version, segments in experiment.versions.items():
+        name, names = experiment.export_names(version)
+        folders[name] = {
+            "renderings": [audio.rendering(version, shard) for shard in audio.audio(version)],
+            "utterances": {segment.id: (*names(segment), segment.sex) for segment in segments},
+        }
+    keys = [
+        {
+            "name": f"{split}_{condition.name}",
+            "trials": own.job,
+            "sides": [
+                experiment.export_names(version)[0]
+                for version in trial_versions(design.config, split, condition)
+            ],
+        }
+        for split, own in experiment.trials.items()
+        for condition in design.conditions
+    ]
+    folder = design.config.results.absolute() / "export"
+    corpus = describe(design.config)
+    job = audio.job("export", "export", BASE_MB, folder=folder, corpus=corpus, data=folders, keys=keys)
+    return _demanded(job, folder)

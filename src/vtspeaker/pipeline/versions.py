@@ -1,0 +1,91 @@
+"""Versions of a split: its segments with one degradation, and where their noise comes from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from vtspeaker.config.design import Design
+from vtspeaker.config.schema import Condition, Config, Side
+from vtspeaker.corpus.inspection import Inspector
+from vtspeaker.corpus.segments import Findings
+from vtspeaker.settings import Degradation
+
+SIDES = ("enrol", "test")
+
+
+@dataclass(frozen=True)
+class NoiseSource:
+    babble: bool = False
+    paths: tuple[Path, ...] = ()
+    half: Literal[0, 1] | None = None
+
+
+BABBLE = NoiseSource(babble=True)
+
+
+@dataclass(frozen=True)
+class Version:
+    split: str
+    degradation: Degradation = Degradation()
+    noise: NoiseSource | None = None
+
+    @property
+    def label(self) -> str:
+        how = self.degradation
+        noise = "clean" if how.snr is None else f"{how.pool}{how.snr:g}dB"
+        return f"{self.split}_{noise}" + (f"_{how.seconds:g}s" if how.seconds else "")
+
+
+def _version(config: Config, split: str, pool: str, side: Side) -> Version:
+    if side.snr is None:
+        return Version(split, Degradation(seconds=side.seconds))
+    if side.noise not in (None, "babble"):
+        noise = NoiseSource(False, (Path(side.noise),), 0 if pool == "enrol" else 1)
+    elif side.noise is None and config.noise.recordings:
+        noise = NoiseSource(False, tuple(getattr(config.noise.recordings, pool)))
+    else:
+        noise = BABBLE
+    return Version(split, Degradation(side.snr, pool, side.seconds), noise)
+
+
+def trial_versions(config: Config, split: str, condition: Condition) -> list[Version]:
+    """The enrolment's, then the test's."""
+    return [_version(config, split, side, getattr(condition, side)) for side in SIDES]
+
+
+def training_versions(design: Design, backend: str) -> list[Version]:
+    snrs = design.training_snrs if backend == "multistyle" else []
+    return [_version(design.config, "train", "train", Side(snr=snr)) for snr in [None, *snrs]]
+
+
+def all_versions(design: Design, splits: list[str]) -> Iterator[Version]:
+    for backend in [] if design.config.model else design.backends:
+        yield from training_versions(design, backend)
+    for split in splits:
+        for condition in design.conditions:
+            yield from trial_versions(design.config, split, condition)
+
+
+def check_recordings(design: Design, inspector: Inspector, findings: Findings) -> dict[Path, str]:
+    """The digest of each noise recording. No stretch of one may serve two pools."""
+    digests, uses = {}, set()
+    for version in all_versions(design, ["eval"]):
+        noise, pool = version.noise or BABBLE, str(version.degradation.pool)
+        if not noise.babble and not noise.paths:
+            findings.problems.append(f"noise.recordings.{pool} is empty; list a recording")
+        for path in noise.paths:
+            facts = inspector.noise(path)
+            digests[path] = facts.digest
+            if facts.problem:
+                findings.problems.append(f"noise recording: {facts.problem}")
+            else:
+                uses.add((path, pool, noise.half))
+    for path, pool, half in sorted(uses, key=str):
+        for other, other_pool, other_half in sorted(uses, key=str):
+            if digests[path] == digests[other] and pool < other_pool and None in (half, other_half):
+                findings.problems.append(
+                    f"{path} ({pool}) and {other} ({other_pool}) are the same noise; give "
+                    "training, enrolment and test their own recordings"
+                )
+    return digests

@@ -1,0 +1,26 @@
+"""A shard's segments as one version has them. Features and the export both start here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from vtspeaker.arrays import Array
+from vtspeaker.progress import progress
+from vtspeaker.settings import Degradation
+from vtspeaker.signal.mixing import NoiseTrack, degrade
+from vtspeaker.storage.records import read_records, records_named
+
+
+@dataclass(frozen=True)
+class Rendering:
+    audio: Path
+    ids: list[str]
+    degradation: Degradation
+    noise: Path | None
+    seed: int
+
+    def segments(self) -> Iterator[tuple[str, Array]]:
+        noises = [NoiseTrack(r["samples"]) for r in read_records(self.noise)] if self.noise else []
+        for record in progress(records_named(self.ids, self.audio), "segment", len(self.ids)):
+            name = record["id"].item()
+            yield name, degrade(record["samples"], name, self.degradation, noises, self.seed)
