@@ -10,7 +10,15 @@ if TYPE_CHECKING:
     from vtspeaker.extraction import extract_corpus
     from vtspeaker.recogniser import Recogniser, Verdict
 
-__all__ = ["Evaluation", "InputError", "Recogniser", "Verdict", "compare", "evaluate", "extract_corpus"]
+__all__ = [
+    "Evaluation",
+    "InputError",
+    "Recogniser",
+    "Verdict",
+    "compare",
+    "evaluate",
+    "extract_corpus",
+]
 _MODULES = {
     "Evaluation": "evaluation.score_files",
     "InputError": "errors",

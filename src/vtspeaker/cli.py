@@ -38,18 +38,25 @@ def _recording(text: str) -> Path | tuple[Path, int]:
 
 def _verify(arguments: argparse.Namespace) -> None:
     recogniser = vtspeaker.Recogniser(arguments.model)
-    verdict, header = recogniser.verify(arguments.enrol, arguments.test, arguments.sex), recogniser.header
+    verdict, header = (
+        recogniser.verify(arguments.enrol, arguments.test, arguments.sex),
+        recogniser.header,
+    )
     if arguments.json:
         print(json.dumps(dataclasses.asdict(verdict) | {"trained_on": header.trained_on}, indent=1))
         return
     favoured = "the same speaker" if verdict.log10_lr > 0 else "different speakers"
     print(f"log10 likelihood ratio: {verdict.log10_lr:+.2f}", end=" ")
     print(f"(favours {favoured})" if round(verdict.log10_lr, 2) else "(favours neither)")
-    held = "; the ratio is held at the bound" if verdict.log10_lr != verdict.unbounded_log10_lr else ""
+    held = (
+        "; the ratio is held at the bound" if verdict.log10_lr != verdict.unbounded_log10_lr else ""
+    )
     print("bounds (ELUB): {:+.2f} to {:+.2f}".format(*verdict.bounds) + held)
     print(f"system: {header.system}, {header.backend} back end, trained on {header.trained_on}")
     print(f"calibrated on: {verdict.calibration_data}")
-    for role, own in zip(["enrol"] * len(arguments.enrol) + ["test"], verdict.recordings, strict=True):
+    for role, own in zip(
+        ["enrol"] * len(arguments.enrol) + ["test"], verdict.recordings, strict=True
+    ):
         speech = f"{own.speech_seconds:.1f} s of speech"
         print(f"{role}: {own.recording}: {speech}, estimated SNR {own.snr:.1f} dB")
     for warning in verdict.warnings:
@@ -114,7 +121,9 @@ def _parser() -> argparse.ArgumentParser:
     verify.add_argument("test", type=_recording, metavar="TEST", help=f"questioned{sided}")
     verify.add_argument("--sex", choices=["f", "m"], help="for a system with a model for each")
     corpus = "a table with id and path, or a Kaldi folder"
-    command("extract", _extract, "write i-vectors", model=model, manifest=corpus, out=".npz or .ark")
+    command(
+        "extract", _extract, "write i-vectors", model=model, manifest=corpus, out=".npz or .ark"
+    )
     files = {"scores": "`enrol test score` lines", "key": "`enrol test target|nontarget` lines"}
     evaluate = command("evaluate", _evaluate, "measure a score file", **files)
     evaluate.add_argument("--plot", type=Path, help="the DET plot (default: SCORES.det.png, here)")

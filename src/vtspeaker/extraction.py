@@ -38,7 +38,9 @@ def extract_corpus(recogniser: Recogniser, corpus: str | os.PathLike[str]) -> di
         Inspector().described(segments, findings)
         check_ids(segments, findings)
         refuse(str(path), findings.problems)
-        for branch, own in grouped(segments, lambda segment: recogniser.branch(segment.sex)).items():
+        for branch, own in grouped(
+            segments, lambda segment: recogniser.branch(segment.sex)
+        ).items():
             own.sort(key=lambda segment: (segment.pieces[0].path, segment.pieces[0].channel or 0))
             analyses = progress(stream(analyse, own), "segments", len(own))
             names = (segment.id for segment in own)

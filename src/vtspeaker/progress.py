@@ -18,4 +18,6 @@ def progress(items: Iterable[Item], label: str, total: int | None = None) -> Ite
     # Jobs share a terminal or a log, where whole lines read better than a moving bar.
     line = "{desc} {n_fmt}/{total_fmt} [{elapsed}<{remaining}]\n"
     label = ": ".join(filter(None, [job_label.get(), label]))
-    return tqdm(items, label, total, False, delay=15, mininterval=15, maxinterval=1e9, bar_format=line)
+    return tqdm(
+        items, label, total, False, delay=15, mininterval=15, maxinterval=1e9, bar_format=line
+    )

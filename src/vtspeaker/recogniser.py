@@ -67,7 +67,11 @@ class Recogniser:
         self._path, saved = model, load_system(Path(model))
         self.header = saved.header
         self._branches = {
-            name: (build_method(self.header.front_end, own), build(Subspace, own), build(Scorer, own))
+            name: (
+                build_method(self.header.front_end, own),
+                build(Subspace, own),
+                build(Scorer, own),
+            )
             for name, own in saved.branches.items()
         }
 
@@ -116,7 +120,9 @@ class Recogniser:
             analyses = list(stream(self.analyse, audio))
             vectors = np.array(list(self.vectors(analyses, sex)))
         only = np.zeros(1, int)
-        (score,) = scorer.score(vectors[:-1], [np.arange(len(recordings))], vectors[-1:], (only, only))
+        (score,) = scorer.score(
+            vectors[:-1], [np.arange(len(recordings))], vectors[-1:], (only, only)
+        )
         ratio = float(calibration.weights[0] * score + calibration.weights[1]) / math.log(10)
         low, high = (bound / math.log(10) for bound in calibration.bounds)
         qualities = [Quality(n, *a.quality.tolist()) for n, a in zip(names, analyses, strict=True)]

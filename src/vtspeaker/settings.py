@@ -27,7 +27,16 @@ class SyntheticSettings:
 class LibriSpeechSettings:
     train: tuple[str, ...] = ("dev-clean", "dev-other", "train-clean-5")
     eval: tuple[str, ...] = ("test-clean", "test-other")
-    babble_speakers: tuple[str, ...] = ("118", "777", "1686", "1919", "3000", "3170", "3853", "5543")
+    babble_speakers: tuple[str, ...] = (
+        "118",
+        "777",
+        "1686",
+        "1919",
+        "3000",
+        "3170",
+        "3853",
+        "5543",
+    )
     segment_seconds: Annotated[float, Interval(ge=1, le=3600)] = 20.0
     url: str = "https://www.openslr.org/resources"
     md5: dict[str, str] = field(default_factory=dict)
@@ -62,7 +71,7 @@ class VtsSettings:
         "means",
         "means",
     )
-    covariance_steps: Count = 6
+    covariance_steps: Count = 10
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,9 @@ class Inspector:
             facts = [known[piece] for piece in segment.pieces]
             problems = [found.problem for found in facts if found.problem]
             seconds = sum(found.seconds for found in facts)
-            if not problems and (fault := too_little_sound(seconds, sum(f.sounding for f in facts))):
+            if not problems and (
+                fault := too_little_sound(seconds, sum(f.sounding for f in facts))
+            ):
                 problems = [f"{segment.pieces[0].path} {fault}; remove the segment"]
             findings.problems += [f"{segment.origin}: segment {segment.id}: {p}" for p in problems]
             parts = [

@@ -60,7 +60,9 @@ def _one_word(value: str, place: str) -> str:
 def read_kaldi(folder: Path, split: str, role: str, findings: Findings) -> list[Segment]:
     recordings = read_entries(folder / "wav.scp", findings)
     speakers = read_entries(folder / "utt2spk", findings)
-    sexes = read_entries(folder / "spk2gender", findings) if (folder / "spk2gender").exists() else {}
+    sexes = (
+        read_entries(folder / "spk2gender", findings) if (folder / "spk2gender").exists() else {}
+    )
     cut = (folder / "segments").exists()
     utterances = read_entries(folder / "segments", findings) if cut else recordings
     for name in sorted(speakers.keys() - utterances.keys()):

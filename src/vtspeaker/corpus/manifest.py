@@ -96,7 +96,10 @@ def read_manifest(path: Path, required: Sequence[str], findings: Findings) -> li
                 raise InputError(f"{' and '.join(blank)} is empty; fill it in or remove the row")
             if any(re.search(r"[\t\n]", row[name]) for name in _COLUMNS):
                 raise InputError("a cell holds a tab or a line break; remove it")
-            times = [row[k].replace(",", ".") if table.separator == ";" else row[k] for k in _COLUMNS[-2:]]
+            times = [
+                row[k].replace(",", ".") if table.separator == ";" else row[k]
+                for k in _COLUMNS[-2:]
+            ]
             file = path.parent / Path(row["path"].replace("\\", "/")).expanduser()
             segment = Segment(
                 row["id"],

@@ -27,7 +27,9 @@ _MOST_LISTED = 20
 
 
 def _header(cells: list[str], value: str) -> dict[str, int] | None:
-    found = {_COLUMNS[keyword(cell)]: k for k, cell in enumerate(cells) if keyword(cell) in _COLUMNS}
+    found = {
+        _COLUMNS[keyword(cell)]: k for k, cell in enumerate(cells) if keyword(cell) in _COLUMNS
+    }
     return found if {"enrol", "test", value} <= found.keys() else None
 
 
@@ -111,7 +113,9 @@ def read_key(path: Path) -> Key:
             raise InputError(f"{path} has over 100 conditions ({some(names)}); check that column")
         conditions = {name: (column == name).to_numpy() for name in names}
     elif "side" in frame:  # NIST's keys have a Y or N for each common condition
-        flags = [k for k in rows if k not in layout.values() and set(rows[k].unique()) <= {"Y", "N"}]
+        flags = [
+            k for k in rows if k not in layout.values() and set(rows[k].unique()) <= {"Y", "N"}
+        ]
         for count, k in enumerate(flags, 1):
             if (chosen := (rows[k] == "Y").to_numpy()).any():
                 conditions[table.first_row[k] if header else f"common{count}"] = chosen
@@ -138,7 +142,9 @@ def distinct_trials(key: Key, pairs: Array) -> tuple[Array, dict[str, Array]]:
 def read_scores(path: Path) -> pd.DataFrame:
     """By line: enrol, test and score."""
     table = find_table(
-        path, lambda cells: bool(_header(cells, "score") or _score_layout(cells)), "enrol test score"
+        path,
+        lambda cells: bool(_header(cells, "score") or _score_layout(cells)),
+        "enrol test score",
     )
     header = _header(table.first_row, "score")
     layout = header or _score_layout(table.first_row) or {}

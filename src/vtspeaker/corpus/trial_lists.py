@@ -41,7 +41,9 @@ class _Names:
         if sided := re.fullmatch(r"(.+):([ab])", name, re.I):
             name, side = sided.groups()
         bare = _EXTENSION.sub("", name)
-        for spelling in (f"{bare}{joint}{s}" for joint in "_-:" for s in (side.lower(), side.upper())):
+        for spelling in (
+            f"{bare}{joint}{s}" for joint in "_-:" for s in (side.lower(), side.upper())
+        ):
             if side and spelling in self.by_id:
                 return self.by_id[spelling]
         by_id = [self.by_id[n] for n in (name, bare, bare.replace("/", "-")) if n in self.by_id]
@@ -82,7 +84,9 @@ def _test_segments(key: Key, names: _Names) -> Array:
     tests = key.frame["test"].cat
     sides = key.frame["side"].cat if "side" in key.frame else None
     count = len(sides.categories) if sides else 1
-    rows, used = pd.factorize(tests.codes.to_numpy(np.int64) * count + (sides.codes if sides else 0))
+    rows, used = pd.factorize(
+        tests.codes.to_numpy(np.int64) * count + (sides.codes if sides else 0)
+    )
     ids, letters = list(tests.categories), list(sides.categories) if sides else [""]
     return np.array([names.find(ids[k // count], letters[k % count]) for k in used], np.int32)[rows]
 

@@ -25,7 +25,11 @@ def _comparisons(rows: Sequence[Row]) -> Iterator[tuple[str, list[Row], list[Row
         mvn = twin if twin in baselines else next(iter(baselines), "")
         for claim, ours, theirs in (
             ("VTS beats MVN in noise", (system, "clean"), (mvn, "clean")),
-            ("VTS with a clean back end beats multistyle MVN", (system, "clean"), (mvn, "multistyle")),
+            (
+                "VTS with a clean back end beats multistyle MVN",
+                (system, "clean"),
+                (mvn, "multistyle"),
+            ),
             ("Multistyle adds to VTS", (system, "multistyle"), (system, "clean")),
         ):
             if ours in own and theirs in own:
@@ -44,7 +48,9 @@ def claim_tables(rows: Sequence[Row], corpus: str) -> list[Table]:
     for claim, ours, theirs in _comparisons([row for row in rows if row.noisy]):
         pairs = list(zip(ours, theirs, strict=True))
         names = [f"{side[0].system}, {side[0].backend}" for side in (ours, theirs)]
-        verdicts.append([claim, *names, verdict([a.minus(b, m) for a, b in pairs for m in _DECIDING])])
+        verdicts.append(
+            [claim, *names, verdict([a.minus(b, m) for a, b in pairs for m in _DECIDING])]
+        )
         details += [
             [*names, heading(a.condition), *(shown_difference(m, *a.minus(b, m)) for m in _SHOWN)]
             for a, b in pairs

@@ -19,7 +19,9 @@ def det_points(roc: Roc) -> Array:
 
 def tippett_points(llrs: Array, targets: Array) -> Array:
     """Quantiles of the target and of the non-target log10 likelihood ratios."""
-    return np.array([np.quantile(llrs[k], TIPPETT_SHARES) for k in (targets, ~targets)]) / np.log(10)
+    return np.array([np.quantile(llrs[k], TIPPETT_SHARES) for k in (targets, ~targets)]) / np.log(
+        10
+    )
 
 
 def bayes_errors(llrs: Array, targets: Array, roc: Roc) -> Array:

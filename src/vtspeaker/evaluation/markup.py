@@ -64,7 +64,9 @@ def _spreadsheet_cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
     text = str(value)
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"-[\d.]+", text)
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(
+        r"-[\d.]+", text
+    )
     return f"'{text}" if is_formula else text
 
 

@@ -33,7 +33,9 @@ class Roc:
     def of(cls, scores: Array, targets: Array) -> "Roc":
         levels, counts = np.unique(scores[targets], return_counts=True)
         others = np.sort(scores[~targets])
-        edges = np.column_stack([np.searchsorted(others, levels, side) for side in ("left", "right")])
+        edges = np.column_stack(
+            [np.searchsorted(others, levels, side) for side in ("left", "right")]
+        )
         binned = np.zeros(2 * len(levels) + 1)
         binned[1::2] = counts
         return cls(binned, np.diff(edges.ravel(), prepend=0, append=len(others)).astype(float))
@@ -54,7 +56,9 @@ class Roc:
         total = self.targets + self.nontargets
         used = total > 0
         fit = isotonic_regression(self.targets[used] / total[used], weights=total[used])
-        pooled = (np.add.reduceat(w[used], fit.blocks[:-1]) for w in (self.targets, self.nontargets))
+        pooled = (
+            np.add.reduceat(w[used], fit.blocks[:-1]) for w in (self.targets, self.nontargets)
+        )
         return Roc(*pooled)
 
     def best_threshold(self, weight: float) -> int:

@@ -49,7 +49,9 @@ class Plots:
             axes.axvline(0, color="0.5", linewidth=0.6)
 
         title = "Tippett plots (rising: targets below x; falling: non-targets above x)"
-        return self._by_condition(title, draw, xlabel="log10 likelihood ratio", ylabel="Share of trials")
+        return self._by_condition(
+            title, draw, xlabel="log10 likelihood ratio", ylabel="Share of trials"
+        )
 
     def bayes_error(self) -> Figure:
         def draw(axes: Axes, row: Row) -> None:

@@ -34,7 +34,9 @@ def shown(metric: str, value: float, sign: str = "") -> str:
 
 
 def shown_difference(metric: str, difference: float, low: float, high: float) -> str:
-    bounds = "" if math.isnan(low) else f" ({shown(metric, low, '+')} to {shown(metric, high, '+')})"
+    bounds = (
+        "" if math.isnan(low) else f" ({shown(metric, low, '+')} to {shown(metric, high, '+')})"
+    )
     return shown(metric, difference, "+") + bounds
 
 
@@ -103,7 +105,9 @@ def calibration_tables(rows: Sequence[Row], corpus: str) -> list[Table]:
     shared = "One calibration serves all conditions, and is not told the SNR."
     tables = [
         table("Cllr / its minimum", shared, "cllr", "min_cllr"),
-        table("Actual oldDCF / its minimum", "At the Bayes threshold.", "act_dcf_old", "min_dcf_old"),
+        table(
+            "Actual oldDCF / its minimum", "At the Bayes threshold.", "act_dcf_old", "min_dcf_old"
+        ),
     ]
     if "cllr_as_saved" in rows[0].values:
         caption = "With the calibration that came in the saved system, and with this corpus's."

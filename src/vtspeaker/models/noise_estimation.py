@@ -17,7 +17,7 @@ from vtspeaker.settings import VtsSettings
 MEAN_DAMPING = 1.0  # a precision added to eqs. 11 and 12: masked bands say nothing about a mean
 LARGEST_MEAN_STEP = 4.0  # nats in any band; the expansion does not hold further out
 BACK_OFFS = (1.0, 0.4, 0.1)
-FIRST_BEAM, LATER_BEAM = 14.0, 7.0  # for shortlists after a step of the means
+FIRST_BEAM, LATER_BEAM = 14.0, 9.0  # for shortlists after a step of the means
 _VARIANCE_FLOOR = 1e-4
 _LARGEST_SHRINK = 0.25  # of a noise variance in one step, which keeps it positive
 _LEAST_MEAN_GAIN = 5e-3  # nats a frame; a step that promises less is not worth a pass

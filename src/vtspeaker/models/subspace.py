@@ -55,7 +55,9 @@ def product(left: Array, right: Array) -> Array:
     """left @ right, shared among the workers."""
     out = np.empty((len(left), right.shape[1]), np.float32)
     width = max(208, right.shape[1] // 16)
-    each(lambda part: np.matmul(left, right[:, part], out=out[:, part]), slices(out.shape[1], width))
+    each(
+        lambda part: np.matmul(left, right[:, part], out=out[:, part]), slices(out.shape[1], width)
+    )
     return out
 
 

@@ -168,13 +168,18 @@ class EmStep:
             self._product,
             divide,
             self.cross - self._pooled_product(old, components),
-            lambda remaining, gained: np.full(len(old), remaining.sum() > _TOLERANCE * gained.sum()),
+            lambda remaining, gained: np.full(
+                len(old), remaining.sum() > _TOLERANCE * gained.sum()
+            ),
             max_steps=30,
         )
 
 
 def train_subspace(
-    source: EvidenceSource, settings: IvectorSettings, random: np.random.Generator, scratch: BinaryIO
+    source: EvidenceSource,
+    settings: IvectorSettings,
+    random: np.random.Generator,
+    scratch: BinaryIO,
 ) -> Iterator[tuple[Subspace, float]]:
     """Yield each iteration's subspace, with the log-likelihood per segment of the one before."""
     subspace = initial_subspace(source, settings.dim, random)

@@ -63,7 +63,9 @@ class Experiment:
         for split, path in (("eval", self.config.trials), ("dev", self.config.dev_trials)):
             with self._gathering():
                 if self.splits[split]:
-                    job = trials_source(self.config, self.splits[split], path, workspace, self.findings)
+                    job = trials_source(
+                        self.config, self.splits[split], path, workspace, self.findings
+                    )
                     self.trials[split] = TrialSet(job, build(Trials, read_record(job.output)))
                 elif split == "eval" or path:
                     raise InputError(f"the corpus has no {split} split; put some speakers in it")
@@ -106,7 +108,9 @@ class Experiment:
         for split in [*self.trials, *([] if self.saved else ["train"])]:
             if unknown := [s.speaker for s in self.splits[split] if s.sex not in branches]:
                 names = some(sorted(set(unknown)))
-                raise InputError(f"{subject}, but none for {split} speakers {names}; give their sex")
+                raise InputError(
+                    f"{subject}, but none for {split} speakers {names}; give their sex"
+                )
         for split, own in self.trials.items():
             sexes = np.array([segment.sex for segment in self.splits[split]])
             if (sexes[own.trials.enrol_segments] != sexes[own.trials.test]).any():

@@ -47,11 +47,15 @@ class ExtractorJobs:
         if self.saved:
             return self.saved
         shards, base = self._features(Version("train")), self._collector.base
-        frames = min(self.ubm_settings.max_frames, 100 * sum(s.seconds for h in shards for s in h.segments))
+        frames = min(
+            self.ubm_settings.max_frames, 100 * sum(s.seconds for h in shards for s in h.segments)
+        )
         return self._job(
             "ubm",
             "UBM",
-            max(shard.memory_mb(400) for shard in shards) + 1e-3 * frames + self.ubm_settings.components,
+            max(shard.memory_mb(400) for shard in shards)
+            + 1e-3 * frames
+            + self.ubm_settings.components,
             base,
             features=[shard.job for shard in shards],
             ids=[name for shard in shards for name in shard.ids],

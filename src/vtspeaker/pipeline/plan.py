@@ -58,7 +58,11 @@ def _about(experiment: Experiment) -> dict[str, object]:
         },
         "notes": experiment.findings.notes,
         "conditions": [
-            {"name": c.name, "snrs": (c.enrol.snr, c.test.snr), "swept": design.swept_conditions[c.name]}
+            {
+                "name": c.name,
+                "snrs": (c.enrol.snr, c.test.snr),
+                "swept": design.swept_conditions[c.name],
+            }
             | {"plain": c.enrol == c.test and not (c.test.seconds or c.test.noise)}
             for c in design.conditions
         ],
@@ -90,7 +94,9 @@ def plan_results(design: Design) -> Plan:
     audio, saved = AudioJobs(experiment), experiment.saved
     outcomes = [saved_outcome(audio, saved)] if saved else []
     outcomes += [o for system in design.systems for o in trained_outcomes(audio, system)]
-    heard = saved.training_audio.tolist() if saved else [s.source for s in experiment.splits["train"]]
+    heard = (
+        saved.training_audio.tolist() if saved else [s.source for s in experiment.splits["train"]]
+    )
     job = audio.job(
         "results",
         "tables, plots and saved systems",
@@ -127,5 +133,7 @@ def plan_export(design: Design) -> Plan:
     ]
     folder = design.config.results.absolute() / "export"
     corpus = describe(design.config)
-    job = audio.job("export", "export", BASE_MB, folder=folder, corpus=corpus, data=folders, keys=keys)
+    job = audio.job(
+        "export", "export", BASE_MB, folder=folder, corpus=corpus, data=folders, keys=keys
+    )
     return _demanded(job, folder)

@@ -54,9 +54,16 @@ def _evaluated(
             {"backend": b.models[-1], "vectors": [list(map(b.vectors, pair)) for pair in versions]}
             for b in branches.values()
         ]
-        scores[split] = job("scores", f"{label} scores", memory, trials=trials[split], branches=parts)
+        scores[split] = job(
+            "scores", f"{label} scores", memory, trials=trials[split], branches=parts
+        )
     calibration = job(
-        "calibration", f"{label} calibration", memory, scores=scores, trials=trials, settings=settings
+        "calibration",
+        f"{label} calibration",
+        memory,
+        scores=scores,
+        trials=trials,
+        settings=settings,
     )
     metrics = job(
         "metrics",
@@ -68,7 +75,12 @@ def _evaluated(
         saved_weights=saved and saved.header.calibration and saved.header.calibration.weights,
     )
     models = {name: branch.models for name, branch in branches.items()}
-    return {"models": models, "scores": scores["eval"], "calibration": calibration, "metrics": metrics}
+    return {
+        "models": models,
+        "scores": scores["eval"],
+        "calibration": calibration,
+        "metrics": metrics,
+    }
 
 
 def trained_outcomes(audio: AudioJobs, system: System) -> Iterator[dict[str, object]]:
@@ -82,7 +94,9 @@ def trained_outcomes(audio: AudioJobs, system: System) -> Iterator[dict[str, obj
     for name in experiment.branches(system):
         extractors[name] = _Branch(cache(partial(_imported, experiment, system)), [])
         if front_end:
-            jobs = ExtractorJobs(audio, system.name, name, front_end, settings.ubm, settings.ivector)
+            jobs = ExtractorJobs(
+                audio, system.name, name, front_end, settings.ubm, settings.ivector
+            )
             extractors[name] = _Branch(cache(jobs.vectors), jobs.models)
     for backend in experiment.design.backends:
         label, branches = f"{system.name} {backend}", {}

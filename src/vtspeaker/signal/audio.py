@@ -15,7 +15,9 @@ from vtspeaker.signal.band import RATE
 MAX_HOURS = 4
 _BLOCK = 1 << 20
 _LARGEST_SAMPLE = 1e10  # above the range of 32-bit integers stored as floats
-_SHORT_CHUNK = re.compile(r"^\s*(?:data|SSND|Data Size)\s*: (\d+) \(should be (\d+)\)", re.M)
+_SHORT_CHUNK = re.compile(
+    r"^\s*(?:data|SSND|Data Size|Riff size|riff)\s*: (\d+) \(should be (\d+)\)", re.M
+)
 # A writer that cannot seek declares a size just under 2 or 4 GiB.
 _OPEN_ENDED = (range(0x7F000000, 0x80000400), range(0xFFFFFF00, 0x100000000))
 _RESTORE = "copy it again from its source, or leave it out"
@@ -41,12 +43,22 @@ def _open(path: Path) -> tuple[soundfile.SoundFile, bytes]:
         raise InputError(f"{path} is damaged, or not in a known audio format; {remedy}") from None
 
 
+def _ogg_is_whole(path: Path) -> bool:
+    """Whether its last page is all there. Phones often leave out the end-of-stream mark."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - (1 << 17)))
+        _, _, page = file.read().rpartition(b"OggS\0")
+    if len(page) < 22:
+        return False
+    return len(page) >= 22 + page[21] + sum(page[22 : 22 + page[21]])
+
+
 def _is_cut_short(sound: soundfile.SoundFile, header: bytes, frames: int) -> bool:
     if sound.format == "NIST":
         declared = re.search(rb"sample_count -i (\d+)", header)
         return declared is not None and frames < int(declared[1])
     if sound.format == "OGG":
-        return "lacks an end-of-stream bit" in sound.extra_info or frames < sound.frames
+        return not _ogg_is_whole(Path(sound.name))
     if sound.format == "MP3":
         with Path(sound.name).open("rb") as file:
             # Without one of these tags, the length is only the decoder's guess.
@@ -93,7 +105,7 @@ def read_audio(path: Path, channel: int | None = None, *, mix_down: bool = False
     if not whole:
         raise InputError(f"{path} is truncated or damaged; {_RESTORE}")
     if not frames:
-        raise InputError(f"{path} is empty: it holds no samples; {_RESTORE}")
+        raise InputError(f"{path} is empty, or its header says so; {_RESTORE}")
     return np.concatenate([*parts, resampler.resample_chunk(np.empty(0, np.float32), last=True)])
 
 

@@ -63,5 +63,5 @@ def degrade(
     if how.snr is None:
         return samples
     random = seeded(seed, "noise", segment, how.pool, float(how.snr))
-    noise = noises[random.integers(len(noises))].excerpt(len(samples), random)
+    noise = noises[int(random.integers(len(noises)))].excerpt(len(samples), random)
     return samples + np.float32(np.sqrt(speech_power(samples) / 10 ** (how.snr / 10))) * noise

@@ -65,7 +65,7 @@ def synthesise(speaker: str, sex: str, session: str, seconds: float, seed: int) 
     vowels, loudness, voiced = _script(frames, take)
     centres = _smooth(formants[vowels], 5).astype(np.float32)[..., None]
     offsets = (_HERTZ.astype(np.float32) - centres) / (bandwidths[:, None] / 2).astype(np.float32)
-    envelope = (np.float32([1, 0.7, 0.45, 0.3]) @ (1 / (1 + offsets**2)) + 0.01) * colour
+    envelope = (np.array([1, 0.7, 0.45, 0.3], "f") @ (1 / (1 + offsets**2)) + 0.01) * colour
     envelope[~voiced] *= 0.2 * (0.1 + _HERTZ / 1500)
     envelope *= _smooth(loudness, 3)[:, None]
 

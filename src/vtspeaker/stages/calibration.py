@@ -17,12 +17,17 @@ def run(
     """With too few speakers for folds, the record holds no ratios and the summary is null."""
     split = "dev" if "dev" in scores else "eval"
     data, records = build(Trials, read_record(trials[split])), list(read_records(scores[split]))
-    inputs, targets = np.array([record.pop("scores") for record in records])[..., None], data.targets
+    inputs, targets = (
+        np.array([record.pop("scores") for record in records])[..., None],
+        data.targets,
+    )
     weights = fit(inputs, targets, settings.prior)
     llrs = held_out = cross_validate(inputs, data.sides, settings)
     if split == "dev":
         held_out = apply(weights, inputs) if held_out is None else held_out
-        llrs = apply(weights, np.array([r["scores"] for r in read_records(scores["eval"])])[..., None])
+        llrs = apply(
+            weights, np.array([r["scores"] for r in read_records(scores["eval"])])[..., None]
+        )
     if llrs is None or held_out is None:
         write_records(output, [{"summary": "null", "llrs": np.empty(0)}])
         return

@@ -59,7 +59,9 @@ class Outcome:
             snr = math.inf if condition.snrs[1] is None else condition.snrs[1]
             swept = self.swept | {"backend": self.backend} | condition.swept
             if len(trials.labels) > 1:
-                swept["condition"] = f"{trials.labels[label]}, {swept.get('condition', '')}".strip(", ")
+                swept["condition"] = f"{trials.labels[label]}, {swept.get('condition', '')}".strip(
+                    ", "
+                )
             yield Row(
                 self.system,
                 self.backend,

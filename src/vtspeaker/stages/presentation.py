@@ -75,14 +75,18 @@ def present(folder: Path, about: About, outcomes: Sequence[Outcome], rows: Seque
         sections["Errors"] = [*written("table1", main), tables.trial_counts(rows)]
         sections["Errors"] += drawn("error_vs_snr", plots.error_against_snr(), "pdf")
         if about.config["sweep"]:
-            write_text(folder / "sweep.tsv", tsv(r.swept | r.values | {"corpus": corpus} for r in rows))
+            write_text(
+                folder / "sweep.tsv", tsv(r.swept | r.values | {"corpus": corpus} for r in rows)
+            )
             sections["Sweep"] = written("sweep", [tables.sweep_table(rows, corpus)])
             sections["Sweep"] += drawn("sweep", plots.sweep(), "pdf")
         sections["Claims"] = written("claims", claim_tables(rows, corpus))
         for condition, figure in plots.det():
             sections["DET curves"] += drawn(f"det_{file_name(condition)}", figure, "pdf")
         if rows[0].tippett.size:
-            sections["Calibration"] = written("calibration", tables.calibration_tables(rows, corpus))
+            sections["Calibration"] = written(
+                "calibration", tables.calibration_tables(rows, corpus)
+            )
             sections["Calibration"] += drawn("tippett", plots.tippett())
             sections["Calibration"] += drawn("bayes_error", plots.bayes_error())
         if curves := _em_curves(outcomes):
@@ -90,7 +94,9 @@ def present(folder: Path, about: About, outcomes: Sequence[Outcome], rows: Seque
         if estimates := _snr_estimates(about, outcomes):
             sections["Diagnostics"] += drawn("estimated_snr", plots.estimated_snr(estimates))
     record = {"commit": provenance.commit(), "versions": provenance.versions()}
-    record |= {key: value for key, value in dataclasses.asdict(about).items() if key != "conditions"}
+    record |= {
+        key: value for key, value in dataclasses.asdict(about).items() if key != "conditions"
+    }
     write_text(folder / "provenance.json", json.dumps(record, indent=1) + "\n")
     write_text(folder / "report.html", report_page(record, sections))
     return main[1]

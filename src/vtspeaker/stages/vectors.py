@@ -11,7 +11,10 @@ from vtspeaker.systems.method import build_method
 
 
 def run(output: Path, statistics: Path, ubm: Path, subspace: Path, front_end: FrontEnd) -> None:
-    method, model = build_method(front_end, read_record(ubm)), build(Subspace, read_record(subspace))
+    method, model = (
+        build_method(front_end, read_record(ubm)),
+        build(Subspace, read_record(subspace)),
+    )
     labels = [{"id": r["id"], "quality": r["quality"]} for r in read_records(statistics)]
     vectors = progress(ivectors(method, model, read_records(statistics)), "segment", len(labels))
     write_records(output, (own | {"vector": v} for v, own in zip(vectors, labels, strict=True)))

@@ -1,0 +1,164 @@
+from dataclasses import replace
+
+import numpy as np
+import oracles
+import pytest
+from small_models import FEATURES, analysis, cosine, method, speech, split_frames, subspace
+
+from vtspeaker.arrays import seeded
+from vtspeaker.features.analysis import analyse
+from vtspeaker.features.mfcc import dct_matrix
+from vtspeaker.models import gmm
+from vtspeaker.models.noise_estimation import (
+    MEAN_DAMPING,
+    fit_noise,
+    initial_distortion,
+    mean_step,
+    update_covariances,
+)
+from vtspeaker.models.vts import Distortion
+from vtspeaker.settings import VtsSettings
+from vtspeaker.systems.extractor import ivectors
+
+DCT = dct_matrix(FEATURES)
+
+
+@pytest.fixture(params=[("diagonal", 0.0), ("block", 1.0)], ids=["paper", "default"])
+def system(request):
+    return method("vts", *request.param)
+
+
+def literal_mixture(system, noise):
+    return oracles.adapt(system.ubm, DCT, noise, system.settings.phase_factor)
+
+
+def test_adaptation_matches_eqs_2_to_9(system):
+    noise = initial_distortion(list(split_frames(analysis(50, 8)))[1])
+    noise = replace(noise, channel_mean=0.3 * seeded(0).normal(size=len(DCT)))
+    model, literal = system.clean.adapt(noise), literal_mixture(system, noise)
+    np.testing.assert_allclose(model.means.vectors(), literal.means, atol=1e-4)
+    jacobians = literal.jacobians[:, : len(DCT), : len(DCT)]
+    np.testing.assert_allclose(model.speech_jacobian.array()[:, 0], jacobians, atol=1e-5)
+    precisions = oracles.full(model.density.precisions.array())
+    identity = np.broadcast_to(np.eye(3 * len(DCT)), precisions.shape)
+    np.testing.assert_allclose(precisions @ literal.covariances, identity, atol=1e-3)
+
+
+def test_the_jacobian_is_the_slope_of_the_adapted_mean(system):
+    noise = initial_distortion(list(split_frames(analysis(50, 8)))[1])
+    step = 0.01 * seeded(0).normal(size=len(DCT))
+    before, after = (system.clean.adapt(replace(noise, channel_mean=s)) for s in (0 * step, step))
+    moved = (after.means.vectors() - before.means.vectors())[:, : len(DCT)]
+    np.testing.assert_allclose(moved, before.speech_jacobian.array()[:, 0] @ step, atol=1e-4)
+
+
+def test_the_mean_step_solves_eqs_11_and_12(system, monkeypatch):
+    monkeypatch.setattr(gmm, "BEAM", 80.0)
+    frames, pauses = split_frames(analysis(50, 8))
+    model = system.clean.adapt(initial_distortion(pauses))
+    literal = literal_mixture(system, model.distortion)
+    gamma, _ = oracles.posteriors(literal, frames)
+    normal, gradient = oracles.mean_equations(literal, gamma, frames)
+    steps, _ = mean_step(model, gmm.accumulate(model.density, frames), DCT)
+    expected = np.linalg.solve(normal + MEAN_DAMPING * np.eye(len(normal)), gradient)
+    np.testing.assert_allclose(steps.ravel(), expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("snr", [20, 8])
+def test_fisher_scoring_gains_what_lbfgs_does(system, snr):
+    frames, pauses = split_frames(analysis(51, snr))
+    model = system.clean.adapt(initial_distortion(pauses))
+    start = literal_mixture(system, model.distortion)
+    gamma, _ = oracles.posteriors(start, frames)
+    moments = gmm.accumulate(model.density, frames, second_order=True)
+    ours = update_covariances(model, moments, system.settings.covariance_steps).distortion
+    best = oracles.covariances_by_lbfgs(start, model.distortion, gamma, frames)
+    before, reached, most = (
+        oracles.auxiliary(literal_mixture(system, noise), gamma, frames)
+        for noise in (model.distortion, ours, best)
+    )
+    assert (reached - before) / (most - before) > 0.99
+
+
+@pytest.mark.parametrize("snr", [None, 15, 0])
+def test_noise_em_never_lowers_the_exact_likelihood(system, snr):
+    frames, pauses = split_frames(analysis(52, snr))
+    steps = fit_noise(system.clean, frames, pauses, system.settings)
+    values = [
+        oracles.posteriors(literal_mixture(system, m.distortion), frames)[1] for m, _ in steps
+    ]
+    assert len(values) == 5
+    assert (np.diff(values) >= 0).all()
+    assert values[-1] > values[0]
+
+
+def test_a_known_noise_and_channel_are_recovered(system):
+    random, size = seeded(0), len(DCT)
+    level = np.zeros(size)
+    level[0] = -1
+    truth = Distortion(
+        level + 0.5 * random.normal(size=size),
+        0.5 * random.normal(size=size),
+        np.array([scale * (np.eye(size) + 0.3) for scale in (0.3, 0.03, 0.005)]),
+    )
+    noisy = literal_mixture(system, truth)
+    parts = zip(
+        noisy.means, noisy.covariances, random.multinomial(30_000, noisy.weights), strict=True
+    )
+    frames = np.concatenate([random.multivariate_normal(*part) for part in parts])
+    misleading = Distortion(truth.additive_mean + 0.4, 0 * level, 2 * truth.covariances)
+    spread = oracles.full([misleading.covariances])[0]
+    pauses = random.multivariate_normal(
+        np.pad(misleading.additive_mean, (0, 2 * size)), spread, 200
+    )
+    settings = VtsSettings(schedule=("means", "covariances", "means") * 4)
+    *_, (model, _) = fit_noise(system.clean, frames, pauses, settings)
+    np.testing.assert_allclose(model.distortion.additive_mean, truth.additive_mean, atol=0.12)
+    np.testing.assert_allclose(model.distortion.channel_mean, truth.channel_mean, atol=0.12)
+    ratios = np.linalg.eigvals(model.distortion.covariances @ np.linalg.inv(truth.covariances))
+    np.testing.assert_allclose(ratios.real, 1, atol=0.2)
+
+
+@pytest.mark.parametrize("snr", [None, 20, 8])
+def test_all_shortcuts_together_keep_the_literal_ivector(system, snr):
+    model = subspace(system)
+    segments = [analysis(k, snr) for k in range(60, 64)]
+    for one, ours in zip(
+        segments, ivectors(system, model, map(system.collect, segments)), strict=True
+    ):
+        frames, pauses = split_frames(one)
+        noise = oracles.fit_noise(system.ubm, DCT, frames, pauses, system.settings)
+        statistics = oracles.statistics(literal_mixture(system, noise), frames)
+        assert cosine(ours, oracles.posterior(oracles.plain_matrix(model), *statistics)[0]) > 0.995
+
+
+def test_svts_whitens_by_the_adapted_covariances():
+    system = method("svts")
+    statistics = system.collect(analysis(50, 8))
+    literal = literal_mixture(system, system.noisy_model(statistics).distortion)
+    roots = np.linalg.cholesky(literal.covariances)
+    expected = np.linalg.solve(roots, statistics["centred"][..., None])[..., 0]
+    np.testing.assert_allclose(system.evidence(statistics).first, expected, atol=1e-2)
+
+
+def odd_recordings():
+    time, voice = np.arange(24_000) / 8000, speech(70)
+    yield "clipped", np.clip(40 * voice, -1, 1)
+    yield "digital silence", np.concatenate([np.zeros(40_000), voice, np.zeros(40_000)])
+    yield "gated", voice * (np.abs(voice) > 0.02)
+    yield "no pauses", seeded(0).normal(size=24_000)
+    yield "tone", np.sin(2 * np.pi * 1000 * time)
+    yield "square wave", np.sign(np.sin(2 * np.pi * 100 * time + 0.1))
+    yield "offset", voice + 0.9
+    yield "integer scale", 3e9 * voice
+    yield "half a second", voice[:4000]
+    yield "one click", 1e-4 * voice + (np.arange(len(voice)) == 9000)
+
+
+@pytest.mark.parametrize(
+    ("name", "samples"), odd_recordings(), ids=lambda v: str(v)[:15] * isinstance(v, str)
+)
+def test_odd_recordings_give_finite_ivectors(system, name, samples):
+    for own in (system, method("mvn", "diagonal")):
+        statistics = own.collect(analyse(samples.astype(np.float32), FEATURES))
+        assert np.isfinite(next(ivectors(own, subspace(own), [statistics]))).all(), name
