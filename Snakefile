@@ -15,6 +15,6 @@ include: "workflow/rules/results.smk"
 
 
 rule all:
+    default_target: True
     input:
         rules.results.output,
-    default_target: True

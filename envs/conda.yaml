@@ -1,1 +1,9 @@
+# conda env create --file envs/conda.yaml
 name: vtspeaker
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - --requirement requirements.txt
+      - --editable ..

@@ -25,8 +25,8 @@ FEATURES = FeatureSettings(cepstra=8, filters=12)
 
 
 @cache
-def speech(number, seconds=6):
-    return synthesise(str(number), "fm"[number % 2], "1", seconds, 0)
+def speech(number):
+    return synthesise(str(number), "fm"[number % 2], "1", 6, 0)
 
 
 @cache
@@ -35,8 +35,8 @@ def babble():
 
 
 @cache
-def analysis(number, snr=None, seconds=6):
-    samples = degrade(speech(number, seconds), str(number), Degradation(snr, "test"), [babble()], 0)
+def analysis(number, snr=None):
+    samples = degrade(speech(number), str(number), Degradation(snr, "test"), [babble()], 0)
     return analyse(samples, FEATURES)
 
 

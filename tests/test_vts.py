@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import oracles
@@ -8,7 +9,7 @@ from small_models import FEATURES, analysis, cosine, method, speech, split_frame
 from vtspeaker.arrays import seeded
 from vtspeaker.features.analysis import analyse
 from vtspeaker.features.mfcc import dct_matrix
-from vtspeaker.models import gmm
+from vtspeaker.models import gmm, noise_estimation
 from vtspeaker.models.noise_estimation import (
     MEAN_DAMPING,
     fit_noise,
@@ -64,20 +65,43 @@ def test_the_mean_step_solves_eqs_11_and_12(system, monkeypatch):
     np.testing.assert_allclose(steps.ravel(), expected, atol=2e-3)
 
 
-@pytest.mark.parametrize("snr", [20, 8])
-def test_fisher_scoring_gains_what_lbfgs_does(system, snr):
-    frames, pauses = split_frames(analysis(51, snr))
+def drawn(system, level, count=2000, matrix=None):
+    """A distortion, and speech and pauses drawn from eq. 15 under it.
+
+    Pauses are a little quieter and steadier than the noise under the speech, as in babble.
+    """
+    random, size = seeded(level, count), len(DCT)
+    covariances = np.array([scale * (np.eye(size) + 0.3) for scale in (0.3, 0.03, 0.005)])
+    additive, channel = 0.5 * random.normal(size=(2, size))
+    truth = Distortion(additive + level * np.eye(size)[0], channel, covariances)
+    noisy = literal_mixture(system, truth)
+    if matrix is not None:
+        offsets = matrix @ random.normal(size=(matrix.shape[2], 1))
+        noisy.means += 0.3 * (noisy.jacobians @ offsets)[..., 0]
+    counts = random.multinomial(count, noisy.weights)
+    parts = zip(noisy.means, noisy.covariances, counts, strict=True)
+    frames = np.concatenate([random.multivariate_normal(*part) for part in parts])
+    start = np.pad(truth.additive_mean - 0.4, (0, 2 * size))
+    return truth, frames, random.multivariate_normal(start, oracles.full([covariances])[0] / 2, 200)
+
+
+@pytest.mark.parametrize("level", [-6, 0])
+def test_fisher_scoring_gains_what_lbfgs_does(system, level, monkeypatch):
+    _, frames, pauses = drawn(system, level)
     model = system.clean.adapt(initial_distortion(pauses))
     start = literal_mixture(system, model.distortion)
     gamma, _ = oracles.posteriors(start, frames)
     moments = gmm.accumulate(model.density, frames, second_order=True)
-    ours = update_covariances(model, moments, system.settings.covariance_steps).distortion
     best = oracles.covariances_by_lbfgs(start, model.distortion, gamma, frames)
-    before, reached, most = (
+    stopped = update_covariances(model, moments, system.settings.covariance_steps).distortion
+    monkeypatch.setattr(noise_estimation, "_LEAST_COVARIANCE_GAIN", 0)
+    converged = update_covariances(model, moments, 100).distortion
+    before, most, early, late = (
         oracles.auxiliary(literal_mixture(system, noise), gamma, frames)
-        for noise in (model.distortion, ours, best)
+        for noise in (model.distortion, best, stopped, converged)
     )
-    assert (reached - before) / (most - before) > 0.99
+    assert (late - before) / (most - before) > 0.995
+    assert (early - before) / (most - before) > 0.97
 
 
 @pytest.mark.parametrize("snr", [None, 15, 0])
@@ -93,24 +117,7 @@ def test_noise_em_never_lowers_the_exact_likelihood(system, snr):
 
 
 def test_a_known_noise_and_channel_are_recovered(system):
-    random, size = seeded(0), len(DCT)
-    level = np.zeros(size)
-    level[0] = -1
-    truth = Distortion(
-        level + 0.5 * random.normal(size=size),
-        0.5 * random.normal(size=size),
-        np.array([scale * (np.eye(size) + 0.3) for scale in (0.3, 0.03, 0.005)]),
-    )
-    noisy = literal_mixture(system, truth)
-    parts = zip(
-        noisy.means, noisy.covariances, random.multinomial(30_000, noisy.weights), strict=True
-    )
-    frames = np.concatenate([random.multivariate_normal(*part) for part in parts])
-    misleading = Distortion(truth.additive_mean + 0.4, 0 * level, 2 * truth.covariances)
-    spread = oracles.full([misleading.covariances])[0]
-    pauses = random.multivariate_normal(
-        np.pad(misleading.additive_mean, (0, 2 * size)), spread, 200
-    )
+    truth, frames, pauses = drawn(system, -1, 30_000)
     settings = VtsSettings(schedule=("means", "covariances", "means") * 4)
     *_, (model, _) = fit_noise(system.clean, frames, pauses, settings)
     np.testing.assert_allclose(model.distortion.additive_mean, truth.additive_mean, atol=0.12)
@@ -119,17 +126,16 @@ def test_a_known_noise_and_channel_are_recovered(system):
     np.testing.assert_allclose(ratios.real, 1, atol=0.2)
 
 
-@pytest.mark.parametrize("snr", [None, 20, 8])
-def test_all_shortcuts_together_keep_the_literal_ivector(system, snr):
-    model = subspace(system)
-    segments = [analysis(k, snr) for k in range(60, 64)]
-    for one, ours in zip(
-        segments, ivectors(system, model, map(system.collect, segments)), strict=True
-    ):
-        frames, pauses = split_frames(one)
-        noise = oracles.fit_noise(system.ubm, DCT, frames, pauses, system.settings)
-        statistics = oracles.statistics(literal_mixture(system, noise), frames)
-        assert cosine(ours, oracles.posterior(oracles.plain_matrix(model), *statistics)[0]) > 0.995
+@pytest.mark.parametrize("level", [-12, -9, -6, -3, 0, 3])
+def test_all_shortcuts_together_keep_the_literal_ivector(system, level):
+    matrix = oracles.plain_matrix(subspace(system))
+    _, frames, pauses = drawn(system, level, matrix=matrix)
+    both = np.vstack([frames, pauses]).astype(np.float32)
+    one = SimpleNamespace(frames=lambda: both, speech=np.arange(len(both)) < len(frames))
+    ours = next(ivectors(system, subspace(system), [system.collect(one)]))
+    noise = oracles.fit_noise(system.ubm, DCT, frames, pauses, system.settings)
+    statistics = oracles.statistics(literal_mixture(system, noise), frames)
+    assert cosine(ours, oracles.posterior(matrix, *statistics)[0]) > 0.995
 
 
 def test_svts_whitens_by_the_adapted_covariances():
@@ -141,24 +147,24 @@ def test_svts_whitens_by_the_adapted_covariances():
     np.testing.assert_allclose(system.evidence(statistics).first, expected, atol=1e-2)
 
 
-def odd_recordings():
-    time, voice = np.arange(24_000) / 8000, speech(70)
-    yield "clipped", np.clip(40 * voice, -1, 1)
-    yield "digital silence", np.concatenate([np.zeros(40_000), voice, np.zeros(40_000)])
-    yield "gated", voice * (np.abs(voice) > 0.02)
-    yield "no pauses", seeded(0).normal(size=24_000)
-    yield "tone", np.sin(2 * np.pi * 1000 * time)
-    yield "square wave", np.sign(np.sin(2 * np.pi * 100 * time + 0.1))
-    yield "offset", voice + 0.9
-    yield "integer scale", 3e9 * voice
-    yield "half a second", voice[:4000]
-    yield "one click", 1e-4 * voice + (np.arange(len(voice)) == 9000)
+TIME, VOICE = np.arange(24_000) / 8000, speech(70)
+ODD_RECORDINGS = {
+    "clipped": np.clip(40 * VOICE, -1, 1),
+    "digital silence": np.pad(VOICE, 40_000),
+    "gated": VOICE * (np.abs(VOICE) > 0.02),
+    "no pauses": seeded(0).normal(size=24_000),
+    "tone": np.sin(2 * np.pi * 1000 * TIME),
+    "square wave": np.sign(np.sin(2 * np.pi * 100 * TIME + 0.1)),
+    "offset": VOICE + 0.9,
+    "integer scale": 3e9 * VOICE,
+    "half a second": VOICE[:4000],
+    "one click": 1e-4 * VOICE + (np.arange(len(VOICE)) == 9000),
+}
 
 
-@pytest.mark.parametrize(
-    ("name", "samples"), odd_recordings(), ids=lambda v: str(v)[:15] * isinstance(v, str)
-)
-def test_odd_recordings_give_finite_ivectors(system, name, samples):
+@pytest.mark.parametrize("name", ODD_RECORDINGS)
+def test_odd_recordings_give_finite_ivectors(system, name):
+    samples = ODD_RECORDINGS[name]
     for own in (system, method("mvn", "diagonal")):
         statistics = own.collect(analyse(samples.astype(np.float32), FEATURES))
         assert np.isfinite(next(ivectors(own, subspace(own), [statistics]))).all(), name

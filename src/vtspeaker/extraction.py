@@ -28,7 +28,8 @@ def extract_corpus(recogniser: Recogniser, corpus: str | os.PathLike[str]) -> di
     if not segments and not findings.problems:
         raise InputError(f"{path} lists no segments")
     segments = with_sexes(segments) if all(segment.speaker for segment in segments) else segments
-    read, vectors = lru_cache(THREADS)(read_audio), {}
+    read = lru_cache(THREADS)(read_audio)
+    vectors: dict[str, Array] = {}
 
     def analyse(segment: Segment) -> Analysis:
         (piece,) = segment.pieces

@@ -91,5 +91,6 @@ def empirical_bounds(llrs: Array, targets: Array) -> tuple[float, float]:
         accepted = len(different) - np.searchsorted(different, thresholds)
         false_alarms = (accepted + copies) / (len(different) + copies)
         worse = misses + np.exp(thresholds) * false_alarms > np.minimum(1, np.exp(thresholds))
-        bounds.append(float(thresholds[max(0, np.append(worse, True).argmax() - 1)]))
+        first = int(np.append(worse, True).argmax())
+        bounds.append(float(thresholds[max(0, first - 1)]))
     return bounds[0], bounds[1]

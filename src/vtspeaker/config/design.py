@@ -152,7 +152,7 @@ def design(values: Mapping[str, Any]) -> Design:
     snrs = config.noise.training_snrs
     if snrs is None:
         snrs = [side.snr for c in plain for side in (c.enrol, c.test) if side.snr is not None]
-    backends = [b for b in dict.fromkeys(config.backends) if snrs or b == "clean"]
+    backends: list[str] = [b for b in dict.fromkeys(config.backends) if snrs or b == "clean"]
     if not backends and not config.model:
         problems.append("a multistyle back end needs noise; set noise.training_snrs, or use clean")
     named = {"system": [s.name for s in systems], "condition": [c.name for c, _ in conditions]}

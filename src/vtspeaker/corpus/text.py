@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
@@ -69,9 +69,11 @@ def _cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in row]
 
 
-def _tidy(column: pd.Series) -> pd.Categorical:
-    codes, cells = pd.factorize(np.array([_unquote(c) for c in column.cat.categories] + [""], "O"))
-    return pd.Categorical.from_codes(codes[column.cat.codes.to_numpy()], pd.Index(cells, object))
+def _tidy(column: pd.Series) -> Any:
+    """Each distinct cell is cleaned once. Read as a category, 007 would become a number."""
+    rows, distinct = pd.factorize(column.to_numpy())
+    codes, cells = pd.factorize(np.array([_unquote(cell) for cell in distinct] + [""], object))
+    return pd.Categorical.from_codes(codes[rows], pd.Index(cells))
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ class Table:
                     sep=self.separator,
                     names=range(width + 1),
                     index_col=False,
-                    dtype={k: "O" if k == numeric else "category" for k in range(width + 1)},
+                    dtype=object,
                     na_filter=False,
                     skip_blank_lines=False,
                     skipinitialspace=True,
@@ -119,8 +121,9 @@ class Table:
         frame.index += skipped + 1
         for k in set(frame) - {numeric}:
             frame[k] = _tidy(frame[k])
-        if (surplus := frame.pop(width) != "").any():
-            raise self._ragged(int(surplus.idxmax()))
+        if len(surplus := frame.index[frame[width] != ""]):
+            raise self._ragged(surplus[0])
+        del frame[width]
         empty = frame.index
         for k in frame:
             empty = empty[frame[k][empty] == ""] if k else empty[frame[k] == ""]

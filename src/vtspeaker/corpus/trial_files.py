@@ -114,7 +114,9 @@ def read_key(path: Path) -> Key:
         conditions = {name: (column == name).to_numpy() for name in names}
     elif "side" in frame:  # NIST's keys have a Y or N for each common condition
         flags = [
-            k for k in rows if k not in layout.values() and set(rows[k].unique()) <= {"Y", "N"}
+            k
+            for k in range(rows.shape[1])
+            if k not in layout.values() and set(rows[k].unique()) <= {"Y", "N"}
         ]
         for count, k in enumerate(flags, 1):
             if (chosen := (rows[k] == "Y").to_numpy()).any():

@@ -9,9 +9,9 @@ from vtspeaker.evaluation.tables import TITLES, heading, shown_difference
 _DECIDING = ("eer", "min_dcf_old")
 _SHOWN = (*_DECIDING, "min_dcf_new")
 _RULE = (
-    "A claim reproduces if the 95% intervals of the differences in EER and in oldDCF lie below zero "
-    "in every noisy condition, and in part if some do and none lies above. It is contradicted if "
-    "some lie above zero and none below."
+    "A claim reproduces if the 95% intervals of the differences in EER and in oldDCF lie below "
+    "zero in every noisy condition, and in part if some do and none lies above. It is "
+    "contradicted if some lie above zero and none below."
 )
 
 

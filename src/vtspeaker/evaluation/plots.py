@@ -29,7 +29,7 @@ class Plots:
     def det(self) -> Iterator[tuple[str, Figure]]:
         for condition, rows in by(self.rows, "condition").items():
             curves = {row.name: (row.det, self._style(row)) for row in rows}
-            yield condition, det_plot(f"DET at {heading(condition)}: {self.corpus}", curves)
+            yield condition, det_plot(f"DET ({heading(condition)}): {self.corpus}", curves)
 
     def _by_condition(self, title: str, draw: Callable[[Axes, Row], None], **labels: Any) -> Figure:
         conditions = by(self.rows, "condition")
@@ -74,7 +74,9 @@ class Plots:
             keys = (metric, f"{metric}_low", f"{metric}_high")
             values = np.array([[row.values[key] for _, row in points] for key in keys])
             values *= 100 if metric == "eer" else 1
-            style = self._style(points[0][1]) | ({} if coloured else {"color": f"C{k}"})
+            style: dict[str, Any] = self._style(points[0][1]) | (
+                {} if coloured else {"color": f"C{k}"}
+            )
             axes.plot(places, values[0], marker="o", markersize=3, gid=name, **style)
             axes.vlines(places, values[1], values[2], color=style["color"], alpha=0.3)
         axes.set_xticks(range(len(labels)), labels)

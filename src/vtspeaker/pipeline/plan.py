@@ -77,7 +77,7 @@ class Plan:
 
 
 def _demanded(job: Job, folder: Path) -> Plan:
-    """The folder has no digest in its name. Unless its stamp is the job's, it gets a newer input."""
+    """The folder's name has no digest. Unless its stamp is the job's, it gets a newer input."""
     inputs = json.loads(job.output.with_suffix(".json").read_text())["inputs"]
     if not is_published(folder, job.digest):
         request, earlier = job.output.with_suffix(".request"), time.time() - 2

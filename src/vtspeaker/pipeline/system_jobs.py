@@ -30,7 +30,7 @@ class _Branch:
 
 def _imported(experiment: Experiment, system: System, version: Version) -> list[Job]:
     vectors = experiment.embeddings_of(system, version)
-    identity = [list(vectors), hashlib.sha256(np.array(list(vectors.values()))).hexdigest()]
+    identity = [list(vectors), hashlib.sha256(np.array(list(vectors.values())).data).hexdigest()]
     records = [{"id": k, "quality": np.full(2, np.nan), "vector": v} for k, v in vectors.items()]
     return [experiment.workspace.source("vtspeaker.storage.records", identity, lambda: records)]
 

@@ -1,7 +1,7 @@
 """Versions of a split: its segments with one degradation, and where their noise comes from."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -27,7 +27,7 @@ BABBLE = NoiseSource(babble=True)
 @dataclass(frozen=True)
 class Version:
     split: str
-    degradation: Degradation = Degradation()
+    degradation: Degradation = field(default_factory=Degradation)
     noise: NoiseSource | None = None
 
     @property

@@ -1,4 +1,4 @@
-"""A saved system: one npz file of plain arrays, with a JSON header. docs/formats.md describes it."""
+"""A saved system: an npz file of plain arrays with a JSON header (docs/saved-systems.md)."""
 
 import json
 import zipfile

@@ -1,0 +1,5 @@
+import sys
+
+from vtspeaker.cli import main
+
+sys.exit(main())
