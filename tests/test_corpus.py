@@ -66,6 +66,13 @@ def test_an_unreadable_manifest_names_the_cause(tmp_path, text, message):
         read(tmp_path / "a.csv", text)
 
 
+def test_one_session_spelt_in_several_ways_is_one_session(tmp_path):
+    cells = ["1", "01", "1.0", "A", "a", "10", "0"]
+    text = "id,path,speaker,split,session\n" + "".join(f"x,x,x,eval,{cell}\n" for cell in cells)
+    sessions = [segment.session for segment in read(tmp_path / "a.csv", text)[0]]
+    assert sessions == ["1", "1", "1", "a", "a", "10", "0"]
+
+
 def test_every_bad_row_is_named(tmp_path):
     text = (
         CLEAN.replace(",2,", ",0,").replace("train", "trian") + 'x,x,x,eval,,,"1,234",\n,x,x,eval\n'
@@ -74,7 +81,7 @@ def test_every_bad_row_is_named(tmp_path):
         "line 2: channel",
         "line 3: split is 'trian'",
         "line 4: start",
-        "line 5: id is empty",
+        "line 5: there is no id",
     ]
     for part, problem in zip(expected, read(tmp_path / "a.csv", text)[1], strict=True):
         assert part in problem

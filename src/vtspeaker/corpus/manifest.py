@@ -60,6 +60,11 @@ def _seconds(name: str, cell: str) -> float:
     return number(cell)
 
 
+def _session(cell: str) -> str:
+    """1, 01 and 1.0 are one session, as are A and a; taken for two, they would flatter a system."""
+    return re.sub(r"^0*(\d+?)(\.0+)?$", r"\1", cell).casefold()
+
+
 def span(start: str, end: str) -> tuple[float, float | None]:
     first, last = _seconds("start", start or "0"), _seconds("end", end) if end else None
     if last is not None and last <= first:
@@ -93,7 +98,7 @@ def read_manifest(path: Path, required: Sequence[str], findings: Findings) -> li
             continue  # the header again, where two tables were joined
         try:
             if blank := [name for name in required if not row[name]]:
-                raise InputError(f"{' and '.join(blank)} is empty; fill it in or remove the row")
+                raise InputError(f"there is no {' or '.join(blank)}; fill it in or remove the row")
             if any(re.search(r"[\t\n]", row[name]) for name in _COLUMNS):
                 raise InputError("a cell holds a tab or a line break; remove it")
             times = [
@@ -107,7 +112,7 @@ def read_manifest(path: Path, required: Sequence[str], findings: Findings) -> li
                 choose("split", row["split"], _SPLITS),
                 (Piece(file, channel_number(row["channel"]), *span(*times)),),
                 table.place(line),
-                row["session"],
+                _session(row["session"]),
                 choose("sex", row["sex"], SEXES),
                 choose("role", row["role"], _ROLES),
             )

@@ -29,7 +29,8 @@ def check_ids(segments: Sequence[Segment], findings: Findings) -> None:
             findings.problems.append(f"duplicate id {name} ({places}); give each its own")
 
 
-def check_segments(segments: Sequence[Segment], findings: Findings) -> None:
+def check_segments(segments: Sequence[Segment], listed: set[str], findings: Findings) -> None:
+    """In the `listed` splits a trial list says who is who, so one recording may have two names."""
     check_ids(segments, findings)
     report = findings.problems.append
     for spellings in grouped(segments, lambda segment: segment.speaker.casefold()).values():
@@ -43,7 +44,7 @@ def check_segments(segments: Sequence[Segment], findings: Findings) -> None:
         if len({segment.sex for segment in own} - {""}) > 1:
             report(f"speaker {speaker} ({own[0].origin}) is given both sexes; correct it")
     for same in grouped(segments, lambda segment: segment.content).values():
-        if len(by_speaker(same)) > 1:
+        if len({s.split if s.split in listed else (s.speaker,) for s in same}) > 1:
             places = some([f"{segment.id} ({segment.origin})" for segment in same])
             report(f"segments {places} are the same audio under different speakers; correct one")
 

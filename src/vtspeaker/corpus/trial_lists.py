@@ -105,7 +105,8 @@ def listed_trials(path: Path, enrolments: Path | None, segments: Sequence[Segmen
     test = _test_segments(key, names)
     tested, by_speaker = set(np.unique(test).tolist()), defaultdict(list)
     for index, segment in enumerate(segments):
-        if segment.role == "known" or (not segment.role and index not in tested):
+        untested = segment.role == "known" or (not segment.role and index not in tested)
+        if untested and not enrolments:
             by_speaker[segment.speaker].append(index)
     enrol, used = pd.factorize(key.frame["enrol"])
     models = [str(name) for name in used]

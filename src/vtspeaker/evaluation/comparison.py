@@ -1,6 +1,7 @@
 """Two experiments side by side."""
 
 import csv
+import os
 from pathlib import Path
 
 import numpy as np
@@ -49,8 +50,8 @@ def _matches(row: Measured, others: list[Measured]) -> list[Measured]:
     return [other for other in same if other.backend == row.backend] or same
 
 
-def compare(first: Path, second: Path) -> Table:
-    (ours, our_corpus), (theirs, their_corpus) = _load(first), _load(second)
+def compare(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> Table:
+    (ours, our_corpus), (theirs, their_corpus) = _load(Path(first)), _load(Path(second))
     shared = {row.system for row in ours} & {row.system for row in theirs}
     pairs = [(a, b) for a in ours if a.system in shared or not shared for b in _matches(a, theirs)]
     if not pairs:

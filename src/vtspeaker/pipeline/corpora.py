@@ -75,7 +75,8 @@ def load_segments(
         segments = synthetic_segments(config.synthetic, config.seed)
     else:
         segments = inspector.described(_read(config, inspector, findings), findings)
-        check_segments(segments, findings)
+        lists = {"eval": config.trials, "dev": config.dev_trials}
+        check_segments(segments, {split for split, path in lists.items() if path}, findings)
     segments = sorted(with_sexes(segments), key=lambda segment: (segment.speaker, segment.id))
     share = config.corpus.holdout
     undivided = _is_undivided(config) and not config.model
