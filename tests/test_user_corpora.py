@@ -60,7 +60,7 @@ def test_kaldi_folders_with_a_trial_list_export_and_take_embeddings(project, cor
     )
     assert len(set(enrolled) & vectors.keys()) == 2
     write_embeddings(Path("vectors.ark"), vectors)
-    assert "has no embedding for eval0-3" in problems(config | {"seed": 1})
+    assert "is no embedding for eval0-3" in problems(config | {"seed": 1})
     project.run(config)
     rows = project.metrics()
     assert [row["condition"] for row in rows] == ["all, hum", "x, hum", "y, hum"] * 2

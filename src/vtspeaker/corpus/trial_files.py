@@ -1,5 +1,6 @@
 """Keys in the layouts of Kaldi, VoxCeleb and NIST, and score files."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,6 +54,15 @@ def _score_layout(cells: list[str]) -> dict[str, int] | None:
     return None
 
 
+def _find(
+    path: Path, value: str, unheaded: Callable[[list[str]], dict[str, int] | None], expected: str
+) -> tuple[Table, bool, dict[str, int]]:
+    """The table, whether it has a header, and the place of each column."""
+    table = find_table(path, lambda cells: bool(_header(cells, value) or unheaded(cells)), expected)
+    header = _header(table.first_row, value)
+    return table, header is not None, header or unheaded(table.first_row) or {}
+
+
 def listed(path: Path, frame: pd.DataFrame, fault: str) -> list[str]:
     """A problem for each of these trials, up to a screenful."""
     problems = [
@@ -84,14 +94,9 @@ class Key:
 
 
 def read_key(path: Path) -> Key:
-    table = find_table(
-        path,
-        lambda cells: bool(_header(cells, "label") or _key_layout(cells)),
-        "`enrol test target|nontarget`, `1|0 enrol test` or `model,segment,side,target|nontarget`",
-    )
-    header = _header(table.first_row, "label")
-    layout = header or _key_layout(table.first_row) or {}
-    rows = table.rows(bool(header), MAX_TRIALS)
+    layouts = "`enrol test target|nontarget`, `1|0 enrol test` or `model,segment,side,target`"
+    table, header, layout = _find(path, "label", _key_layout, layouts)
+    rows = table.rows(header, MAX_TRIALS)
 
     def all_labels(column: int) -> bool:
         return all(keyword(cell) in _LABELS for cell in rows[column].unique())
@@ -143,14 +148,8 @@ def distinct_trials(key: Key, pairs: Array) -> tuple[Array, dict[str, Array]]:
 
 def read_scores(path: Path) -> pd.DataFrame:
     """By line: enrol, test and score."""
-    table = find_table(
-        path,
-        lambda cells: bool(_header(cells, "score") or _score_layout(cells)),
-        "enrol test score",
-    )
-    header = _header(table.first_row, "score")
-    layout = header or _score_layout(table.first_row) or {}
-    frame = _named(table, table.rows(bool(header), MAX_TRIALS, layout["score"]), layout)
+    table, header, layout = _find(path, "score", _score_layout, "`enrol test score`")
+    frame = _named(table, table.rows(header, MAX_TRIALS, layout["score"]), layout)
     frame["score"] = numbers(frame["score"], table.separator)
     wrong = frame[~np.isfinite(frame["score"])]
     refuse(str(path), listed(path, wrong, "needs a finite score, written like -1234.5"))

@@ -1,15 +1,13 @@
 """An experiment's inputs, all read and checked together before any training."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import quote
 
 import numpy as np
 
-from vtspeaker.arrays import Array
 from vtspeaker.config.design import Design, System
 from vtspeaker.config.schema import EMBEDDINGS
 from vtspeaker.corpus.inspection import Inspector
@@ -17,13 +15,11 @@ from vtspeaker.corpus.segments import SPLITS, Findings, Segment, some
 from vtspeaker.corpus.splits import POOLS, by_speaker, grouped
 from vtspeaker.corpus.trials import Trials
 from vtspeaker.errors import InputError
-from vtspeaker.pipeline.code import code_digest, digest
+from vtspeaker.pipeline.code import code_digest
 from vtspeaker.pipeline.corpora import load_segments
 from vtspeaker.pipeline.jobs import Job, Workspace
-from vtspeaker.pipeline.training_checks import training_problems
 from vtspeaker.pipeline.trial_sources import trials_source
 from vtspeaker.pipeline.versions import BABBLE, Version, all_versions, check_recordings
-from vtspeaker.storage.embeddings import read_embeddings
 from vtspeaker.storage.records import build, read_record
 from vtspeaker.storage.saved_system import POOLED, SavedSystem, load_system
 
@@ -49,7 +45,6 @@ class Experiment:
         self.design, self.config, self.workspace = design, design.config, workspace
         self.findings = Findings()
         self.trials: dict[str, TrialSet] = {}
-        self.embeddings: dict[str, dict[str, Array]] = {}
         self.saved: SavedSystem | None = None
         checker = code_digest(["vtspeaker.corpus.inspection"])
         inspector = Inspector(workspace.folder / "sources" / f"audio-{checker}.json")
@@ -61,7 +56,7 @@ class Experiment:
         if babble:
             self._check_babble()
         for split, path in (("eval", self.config.trials), ("dev", self.config.dev_trials)):
-            with self._gathering():
+            with self.gathering():
                 if self.splits[split]:
                     job = trials_source(
                         self.config, self.splits[split], path, workspace, self.findings
@@ -70,7 +65,7 @@ class Experiment:
                 elif split == "eval" or path:
                     raise InputError(f"the corpus has no {split} split; put some speakers in it")
         if self.config.model:
-            with self._gathering():
+            with self.gathering():
                 self._check_model(self.config.model)
         elif not self.splits["train"]:
             self.findings.problems.append(
@@ -80,7 +75,7 @@ class Experiment:
             self.findings.notes.append("No noise is mixed in, so there is no multistyle back end.")
 
     @contextmanager
-    def _gathering(self) -> Iterator[None]:
+    def gathering(self) -> Iterator[None]:
         try:
             yield
         except InputError as error:
@@ -101,9 +96,9 @@ class Experiment:
         if self.splits["train"]:
             self.findings.notes.append("A saved system is used, so the train split is not.")
         if POOLED not in self.saved.branches:
-            self._check_sexes(str(path), list(self.saved.branches))
+            self.check_sexes(str(path), list(self.saved.branches))
 
-    def _check_sexes(self, subject: str, branches: list[str]) -> None:
+    def check_sexes(self, subject: str, branches: list[str]) -> None:
         subject += " has a model for each sex"
         for split in [*self.trials, *([] if self.saved else ["train"])]:
             if unknown := [s.speaker for s in self.splits[split] if s.sex not in branches]:
@@ -134,55 +129,3 @@ class Experiment:
                 used = self.trials[version.split].used(version.degradation.pool)
                 versions[version] = [s for s in versions[version] if s.id in used]
         return versions
-
-    def export_names(self, version: Version) -> tuple[str, Callable[[Segment], tuple[str, str]]]:
-        """The version's folder, and a segment's speaker and utterance as Kaldi needs them.
-
-        Names of degraded audio change with its noise and seed, so old embeddings cannot pass.
-        """
-        name, noise = version.label, version.noise
-        if version != Version(version.split):
-            sources = [self.recordings[path] for path in noise.paths] if noise else []
-            if noise == BABBLE:
-                babble = [segment.content for segment in self.splits["babble"]]
-                sources = [str(self.config.noise.babble_streams), *babble]
-            name += "_" + digest(str([self.config.seed, sources, noise and noise.half]))[:6]
-
-        def names(segment: Segment) -> tuple[str, str]:
-            # "+" sorts before all that a name can hold, so utterances sort as their speakers do.
-            speaker = quote(segment.speaker, safe="").replace("%", "=")
-            return speaker, f"{speaker}+{quote(segment.id, safe='').replace('%', '=')}+{name}"
-
-        return name, names
-
-    def embeddings_of(self, system: System, version: Version) -> dict[str, Array | None]:
-        vectors, (_, names) = self.embeddings[system.name], self.export_names(version)
-        plain = version == Version(version.split)
-        return {
-            s.id: vectors.get(names(s)[1], vectors.get(s.id) if plain else None)
-            for s in self.versions[version]
-        }
-
-    def _load_embeddings(self, system: System) -> int:
-        self.embeddings[system.name] = read_embeddings(system.paths)
-        for version in self.versions:
-            found = self.embeddings_of(system, version)
-            if missing := [name for name, vector in found.items() if vector is None]:
-                self.findings.problems.append(
-                    f"system {system.name} has no embedding for {some(missing, 3)} in "
-                    f"{self.export_names(version)[0]}; run `snakemake export` and extract them "
-                    "from that folder"
-                )
-        return max(map(len, self.embeddings[system.name].values()), default=0)
-
-    def check_systems(self) -> None:
-        for system in self.design.systems if self.splits["train"] else []:
-            with self._gathering():
-                imported, branches = system.base == EMBEDDINGS, self.branches(system)
-                dim = self._load_embeddings(system) if imported else system.settings.ivector.dim
-                if branches != [POOLED]:
-                    self._check_sexes(f"system {system.name}", branches)
-                for branch in branches:
-                    name = system.name + ("" if branch == POOLED else f" (sex {branch})")
-                    problems = training_problems(system, self.members("train", branch), dim)
-                    self.findings.problems += [f"system {name}: {p}" for p in problems]

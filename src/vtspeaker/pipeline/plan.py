@@ -14,9 +14,11 @@ from vtspeaker.parallel import workers
 from vtspeaker.pipeline.audio_jobs import BASE_MB, AudioJobs
 from vtspeaker.pipeline.code import digest
 from vtspeaker.pipeline.corpora import describe
+from vtspeaker.pipeline.exchange import folder_name, kaldi_ids
 from vtspeaker.pipeline.experiment import Experiment
 from vtspeaker.pipeline.jobs import Job, Workspace
 from vtspeaker.pipeline.system_jobs import saved_outcome, trained_outcomes
+from vtspeaker.pipeline.training_checks import check_system
 from vtspeaker.pipeline.versions import trial_versions
 from vtspeaker.storage.atomic import write_text
 from vtspeaker.storage.published import is_published
@@ -24,17 +26,17 @@ from vtspeaker.storage.published import is_published
 _CHECKING_THREADS = min(4, os.cpu_count() or 1)
 
 
-def _checked(design: Design, *, with_systems: bool) -> Experiment:
+def _read(design: Design) -> Experiment:
     workspace = Workspace(design.config.work_dir)
     workspace.remove_partial_files()
     with workers(_CHECKING_THREADS):
-        experiment = Experiment(design, workspace)
-    if with_systems:
-        experiment.check_systems()
-    refuse(f"experiment {design.config.name}", experiment.findings.problems)
+        return Experiment(design, workspace)
+
+
+def _report_findings(experiment: Experiment) -> None:
+    refuse(f"experiment {experiment.config.name}", experiment.findings.problems)
     for note in experiment.findings.notes:
         print(f"note: {note}", file=sys.stderr)
-    return experiment
 
 
 def _about(experiment: Experiment) -> dict[str, object]:
@@ -90,10 +92,12 @@ def _demanded(job: Job, folder: Path) -> Plan:
 
 
 def plan_results(design: Design) -> Plan:
-    experiment = _checked(design, with_systems=True)
+    experiment = _read(design)
+    systems = [(system, check_system(experiment, system)) for system in design.systems]
+    _report_findings(experiment)
     audio, saved = AudioJobs(experiment), experiment.saved
     outcomes = [saved_outcome(audio, saved)] if saved else []
-    outcomes += [o for system in design.systems for o in trained_outcomes(audio, system)]
+    outcomes += [o for system in systems for o in trained_outcomes(audio, *system)]
     heard = (
         saved.training_audio.tolist() if saved else [s.source for s in experiment.splits["train"]]
     )
@@ -111,20 +115,22 @@ def plan_results(design: Design) -> Plan:
 
 
 def plan_export(design: Design) -> Plan:
-    experiment = _checked(design, with_systems=False)
+    _report_findings(experiment := _read(design))
     audio, folders = AudioJobs(experiment), {}
     for version, segments in experiment.versions.items():
-        name, names = experiment.export_names(version)
+        name = folder_name(experiment, version)
         folders[name] = {
             "renderings": [audio.rendering(version, shard) for shard in audio.audio(version)],
-            "utterances": {segment.id: (*names(segment), segment.sex) for segment in segments},
+            "utterances": {
+                segment.id: (*kaldi_ids(segment, name), segment.sex) for segment in segments
+            },
         }
     keys = [
         {
             "name": f"{split}_{condition.name}",
             "trials": own.job,
             "sides": [
-                experiment.export_names(version)[0]
+                folder_name(experiment, version)
                 for version in trial_versions(design.config, split, condition)
             ],
         }

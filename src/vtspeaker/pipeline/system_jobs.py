@@ -8,8 +8,9 @@ from functools import cache, partial
 import numpy as np
 
 from vtspeaker.config.design import System
-from vtspeaker.config.schema import EMBEDDINGS, STATISTICS_OF
+from vtspeaker.config.schema import STATISTICS_OF
 from vtspeaker.pipeline.audio_jobs import BASE_MB, AudioJobs
+from vtspeaker.pipeline.exchange import Imported
 from vtspeaker.pipeline.experiment import Experiment
 from vtspeaker.pipeline.extractor_jobs import ExtractorJobs
 from vtspeaker.pipeline.jobs import Job
@@ -17,7 +18,7 @@ from vtspeaker.pipeline.training_checks import widest_lda
 from vtspeaker.pipeline.versions import Version, training_versions, trial_versions
 from vtspeaker.settings import CalibrationSettings, FrontEnd, IvectorSettings, UbmSettings
 from vtspeaker.storage.atomic import file_digest
-from vtspeaker.storage.saved_system import SavedSystem
+from vtspeaker.storage.saved_system import POOLED, SavedSystem
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class _Branch:
     models: list[Job]  # the back end last
 
 
-def _imported(experiment: Experiment, system: System, version: Version) -> list[Job]:
-    vectors = experiment.embeddings_of(system, version)
+def _sources(experiment: Experiment, imported: Imported, version: Version) -> list[Job]:
+    vectors = imported.vectors[version]
     identity = [list(vectors), hashlib.sha256(np.array(list(vectors.values())).data).hexdigest()]
     records = [{"id": k, "quality": np.full(2, np.nan), "vector": v} for k, v in vectors.items()]
     return [experiment.workspace.source("vtspeaker.storage.records", identity, lambda: records)]
@@ -83,17 +84,18 @@ def _evaluated(
     }
 
 
-def trained_outcomes(audio: AudioJobs, system: System) -> Iterator[dict[str, object]]:
+def trained_outcomes(
+    audio: AudioJobs, system: System, imported: Imported | None
+) -> Iterator[dict[str, object]]:
     experiment, settings = audio.experiment, system.settings
     front_end, dim, extractors = None, settings.ivector.dim, {}
-    if system.base == EMBEDDINGS:
-        dim = len(next(iter(experiment.embeddings[system.name].values())))
+    if imported:
+        dim = imported.dim
+        extractors[POOLED] = _Branch(cache(partial(_sources, experiment, imported)), [])
     else:
         vts = settings.vts if STATISTICS_OF[system.base] == "vts" else None
         front_end = FrontEnd(system.base, settings.features, vts)
-    for name in experiment.branches(system):
-        extractors[name] = _Branch(cache(partial(_imported, experiment, system)), [])
-        if front_end:
+        for name in experiment.branches(system):
             jobs = ExtractorJobs(
                 audio, system.name, name, front_end, settings.ubm, settings.ivector
             )

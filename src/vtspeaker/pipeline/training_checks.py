@@ -6,6 +6,9 @@ from vtspeaker.config.design import System
 from vtspeaker.config.schema import EMBEDDINGS
 from vtspeaker.corpus.segments import Segment
 from vtspeaker.corpus.splits import by_speaker
+from vtspeaker.pipeline.exchange import Imported
+from vtspeaker.pipeline.experiment import Experiment
+from vtspeaker.storage.saved_system import POOLED
 
 _LEAST_SPEAKERS = 3
 _LEAST_SECONDS_PER_COMPONENT = 0.5
@@ -16,7 +19,7 @@ def widest_lda(segments: Sequence[Segment], dim: int) -> int:
     return min(dim, speakers - 1, len(segments) - speakers)
 
 
-def training_problems(system: System, segments: Sequence[Segment], dim: int) -> Iterator[str]:
+def _problems(system: System, segments: Sequence[Segment], dim: int) -> Iterator[str]:
     """`dim` is the size of the system's vectors."""
     speakers, lda = by_speaker(segments), system.settings.lda
     several = sum(len(own) > 1 for own in speakers.values())
@@ -45,3 +48,20 @@ def training_problems(system: System, segments: Sequence[Segment], dim: int) -> 
             f"ubm.components is {system.settings.ubm.components}, but the training audio and "
             f"ubm.max_frames allow at most {most}; lower it"
         )
+
+
+def check_system(experiment: Experiment, system: System) -> Imported | None:
+    """Add to the experiment's findings. Returns the system's embeddings, if it has any."""
+    imported, found = None, experiment.findings.problems
+    with experiment.gathering():
+        if system.base == EMBEDDINGS:
+            imported = Imported(experiment, system)
+            found += [f"system {system.name}: {problem}" for problem in imported.problems()]
+        if (branches := experiment.branches(system)) != [POOLED]:
+            experiment.check_sexes(f"system {system.name}", branches)
+        dim = imported.dim if imported else system.settings.ivector.dim
+        for branch in branches if experiment.splits["train"] else []:
+            name = system.name + ("" if branch == POOLED else f" (sex {branch})")
+            segments = experiment.members("train", branch)
+            found += [f"system {name}: {problem}" for problem in _problems(system, segments, dim)]
+    return imported
