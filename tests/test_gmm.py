@@ -43,10 +43,9 @@ def test_unpruned_statistics_match_scipy(covariance, monkeypatch):
 
 def test_a_shortlist_from_the_same_model_changes_nothing():
     ubm, (frames, _) = method("vts").ubm, split_frames(analysis(50))
-    deficits = np.empty((len(frames), len(ubm.weights)), np.uint8)
-    dense = gmm.accumulate(ubm.density, frames, deficits=deficits)
-    listed = gmm.accumulate(ubm.density, frames, shortlist=gmm.Shortlist(deficits, gmm.BEAM))
-    assert (deficits > gmm.BEAM).mean() > 0.5
+    dense = gmm.accumulate(ubm.density, frames, shortlist_beam=gmm.BEAM)
+    listed = gmm.accumulate(ubm.density, frames, shortlist=dense.shortlist)
+    assert np.bitwise_count(dense.shortlist).mean() < len(ubm.weights) / 2
     np.testing.assert_allclose(listed.first, dense.first, atol=2e-2)
 
 

@@ -81,6 +81,7 @@ class FrontEnd:
     base: str
     features: FeatureSettings
     vts: VtsSettings | None
+    posterior_scale: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,7 @@ class IvectorSettings:
     dim: Annotated[int, Interval(ge=1, le=1000)] = 400
     iterations: Count = 5
     minimum_divergence: bool = True
+    posterior_scale: Annotated[float, Interval(gt=0, le=1)] = 0.2
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-from numba import njit
 
 from vtspeaker.arrays import Array
+from vtspeaker.models import alignment
+from vtspeaker.models.simd import LANES, aligned
 from vtspeaker.models.stack import Stack
 from vtspeaker.parallel import slices, stream
 
-BEAM = 7.0  # a component this many nats below a frame's best gets none of the frame
-_NO_DEFICITS = np.empty((0, 0), np.uint8)
-_FRAMES_PER_PRODUCT = 768
-_FRAMES_PER_FLOAT32_SUM = 8 * _FRAMES_PER_PRODUCT
+BEAM = 6.0  # a component this many nats below a frame's best gets none of the frame
+_FRAMES_PER_PRODUCT = 512
+_FRAMES_PER_FLOAT32_SUM = 12 * _FRAMES_PER_PRODUCT
 
 
 @dataclass(frozen=True)
@@ -52,29 +52,18 @@ class Density:
 
     @cached_property
     def coefficients(self) -> Array:
-        """Weighted log densities are `expanded frames @ coefficients`."""
+        """Weighted log densities are `expanded frames @ coefficients.T`, padded for the kernels."""
         blocks, size, _ = self.whitener.shape
-        rows, columns = upper_triangle(size)
+        count, start = len(self.weights), 1 + blocks * size
         linear = (self.precisions @ self.means).vectors()
         distance = (linear * self.means.vectors()).sum(axis=1)
         normaliser = self.log_determinants.sum(axis=0) + blocks * size * np.log(2 * np.pi)
-        out = np.empty((1 + blocks * (size + len(rows)), len(self.weights)), np.float32)
-        out[0] = np.log(self.weights) - (normaliser + distance) / 2
-        out[1 : 1 + blocks * size] = linear.T
-        np.multiply(
-            self.precisions.entries(rows, columns),
-            np.where(rows == columns, -0.5, -1).astype(np.float32)[:, None],
-            out=out[1 + blocks * size :].reshape(blocks, len(rows), -1),
-        )
+        stop = start + blocks * size * (size + 1) // 2
+        out = aligned((_rounded_up(count, alignment.WORD), _rounded_up(stop, LANES)), 0)
+        out[:count, 0], out[count:, 0] = np.log(self.weights) - (normaliser + distance) / 2, -1e30
+        out[:count, 1:start] = linear
+        alignment.quadratic_terms(self.precisions.tiles, start, out)
         return out
-
-
-@dataclass(frozen=True)
-class Shortlist:
-    """Components within `beam` nats of a frame's best, under a mixture like the one to score."""
-
-    deficits: Array  # (n_frames, n_components), uint8: whole nats below the best
-    beam: float
 
 
 @dataclass(frozen=True)
@@ -85,6 +74,7 @@ class Moments:
     counts: Array  # (n_components,)
     first: Array  # (n_components, n_features)
     packed_second: Array  # (n_components, n_blocks, upper triangle); empty unless asked for
+    shortlist: Array  # likewise
 
     def centred(self, means: Array) -> Array:
         return self.first - self.counts[:, None] * means
@@ -113,85 +103,8 @@ def triangle_index(size: int) -> Array:
     return index
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _expand(frames: Array, size: int, out: Array) -> None:
-    """Each frame as 1, its features, and their products within blocks."""
-    count, width = frames.shape
-    for t in range(count):
-        frame, row = frames[t], out[t]
-        row[0] = 1
-        for i in range(width):
-            row[1 + i] = frame[i]
-        if size == 1:
-            squares = row[1 + width :]
-            for i in range(width):
-                squares[i] = frame[i] * frame[i]
-            continue
-        at = np.uint64(1 + width)
-        for first in range(0, width, size):
-            for i in range(first, first + size):
-                length, value = np.uint64(first + size - i), frame[i]
-                for j in range(length):
-                    row[at + j] = value * frame[np.uint64(i) + j]
-                at += length
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _score_shortlist(expanded: Array, coefficients: Array, deficits: Array, beam: float) -> Array:
-    log_densities = np.full(deficits.shape, -1e30, np.float32)
-    kept, limit = np.zeros(deficits.shape[1] + 2, np.uint32), np.uint8(min(beam, 255))
-    for t in range(len(expanded)):
-        frame, count = expanded[t], np.uint64(0)
-        for m in range(deficits.shape[1]):
-            kept[count] = m
-            count += np.uint64(deficits[t, m] <= limit)
-        kept[count] = kept[0]  # two at a time share the loads of the frame
-        for k in range(0, count, 2):
-            first, second = kept[k], kept[k + 1]
-            one = other = np.float32(0)
-            for j in range(len(frame)):
-                one += frame[j] * coefficients[first, j]
-                other += frame[j] * coefficients[second, j]
-            log_densities[t, first], log_densities[t, second] = one, other
-    return log_densities
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def _add_frames(
-    log_densities: Array, expanded: Array, beam: float, sums: Array, deficits: Array
-) -> float:
-    """Add each expanded frame to the components that share it. Returns the log-likelihood."""
-    components = log_densities.shape[1]
-    kept, shares = np.empty(components + 1, np.uint32), np.empty(components, np.float32)
-    bits = log_densities.view(np.int32)
-    best_bits = np.empty(1, np.int32)
-    total = 0.0
-    for t in range(len(log_densities)):
-        row, frame = log_densities[t], expanded[t]
-        # An integer maximum vectorises and a float one does not; the XOR puts floats in order.
-        highest = np.int32(-(2**31))
-        for m in range(components):
-            highest = max(highest, np.int32(bits[t, m] ^ ((bits[t, m] >> 31) & 0x7FFFFFFF)))
-        best_bits[0] = highest ^ ((highest >> 31) & 0x7FFFFFFF)
-        best = best_bits.view(np.float32)[0]
-        if len(deficits):
-            for m in range(components):
-                deficits[t, m] = np.uint8(np.int32(min(best - row[m], np.float32(255))))
-        lowest = best - np.float32(beam)
-        count = np.uint64(0)
-        for m in range(components):
-            kept[count] = m
-            count += np.uint64(row[m] >= lowest)
-        mass = np.float32(0)
-        for k in range(count):
-            shares[k] = np.exp(row[kept[k]] - best)
-            mass += shares[k]
-        total += best + np.log(mass)
-        for k in range(count):
-            share, m = shares[k] / mass, kept[k]
-            for j in range(sums.shape[1]):
-                sums[m, j] += share * frame[j]
-    return total
+def _rounded_up(size: int, unit: int) -> int:
+    return -(-size // unit) * unit
 
 
 def accumulate(
@@ -199,34 +112,40 @@ def accumulate(
     frames: Array,
     *,
     second_order: bool = False,
-    shortlist: Shortlist | None = None,
-    deficits: Array = _NO_DEFICITS,
+    shortlist: Array | None = None,
+    shortlist_beam: float | None = None,
 ) -> Moments:
-    """The E-step over frames (n_frames, n_features). Fills in `deficits` for a later shortlist."""
+    """The E-step over frames (n_frames, n_features).
+
+    A `shortlist_beam` makes a shortlist, with which a similar mixture scores fewer components.
+    """
     blocks, size, _ = density.whitener.shape
-    coefficients = density.coefficients
-    linear = 1 + blocks * size
-    shape = (len(density.weights), len(coefficients) if second_order else linear)
-    by_component = coefficients.T if shortlist is None else np.ascontiguousarray(coefficients.T)
+    coefficients, components = density.coefficients, len(density.weights)
+    linear, terms = 1 + blocks * size, 1 + blocks * size * (size + 3) // 2
+    shape = (len(coefficients), _rounded_up(terms if second_order else linear, LANES))
+    made = np.empty((len(frames) if shortlist_beam else 0, shape[0] // alignment.WORD), np.uint64)
 
     def add_up(part: slice) -> tuple[float, Array]:
         some = np.ascontiguousarray(frames[part], np.float32)
-        sums, log_likelihood = np.zeros(shape, np.float32), 0.0
-        buffer = np.empty((_FRAMES_PER_PRODUCT, len(coefficients)), np.float32)
+        sums, log_likelihood = aligned(shape, 0), 0.0
+        expanded = aligned((_FRAMES_PER_PRODUCT + 1, coefficients.shape[1]), 0)
+        buffer = aligned((_FRAMES_PER_PRODUCT, len(coefficients)))
         for rows in slices(len(some), _FRAMES_PER_PRODUCT):
-            expanded = buffer[: rows.stop - rows.start]
-            _expand(some[rows], size, expanded)
+            scores = buffer[: rows.stop - rows.start]
+            alignment.expand(some[rows], size, expanded)
             if shortlist is None:
-                scores = expanded @ coefficients
+                np.matmul(expanded[: len(scores)], coefficients.T, out=scores)
             else:
-                listed = shortlist.deficits[part][rows]
-                scores = _score_shortlist(expanded, by_component, listed, shortlist.beam)
-            log_likelihood += _add_frames(scores, expanded, BEAM, sums, deficits[part][rows])
-        return log_likelihood, sums
+                alignment.score_listed(expanded, coefficients, shortlist[part][rows], scores)
+            if shortlist_beam:
+                alignment.mark_near(scores, shortlist_beam, made[part][rows])
+            log_likelihood += alignment.add_frames(scores, expanded, BEAM, sums)
+        return log_likelihood, sums[:components, :terms]
 
-    sums, log_likelihood = np.zeros(shape), 0.0
-    for value, part in stream(add_up, slices(len(frames), _FRAMES_PER_FLOAT32_SUM)):
-        log_likelihood += value
-        sums += part
-    second = sums[:, linear:].reshape(shape[0], blocks, -1)
-    return Moments(log_likelihood, sums[:, 0], sums[:, 1:linear], second)
+    parts = stream(add_up, slices(len(frames), _FRAMES_PER_FLOAT32_SUM))
+    log_likelihood, sums = next(parts)
+    for value, part in parts:
+        log_likelihood, sums = log_likelihood + value, np.add(sums, part, dtype=np.float64)
+    first = sums[:, :linear].astype(np.float64)
+    second = sums[:, linear : terms if second_order else 0].reshape(components, blocks, -1)
+    return Moments(log_likelihood, first[:, 0], first[:, 1:], second, made)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from vtspeaker.arrays import Array
-from vtspeaker.models.gmm import Moments, Shortlist, accumulate, triangle_index, upper_triangle
+from vtspeaker.models.gmm import Moments, accumulate, triangle_index, upper_triangle
 from vtspeaker.models.stack import Stack
 from vtspeaker.models.ubm import STREAMS
 from vtspeaker.models.vts import CleanModel, Distortion, NoisyModel
@@ -17,7 +17,7 @@ from vtspeaker.settings import VtsSettings
 MEAN_DAMPING = 1.0  # a precision added to eqs. 11 and 12: masked bands say nothing about a mean
 LARGEST_MEAN_STEP = 4.0  # nats in any band; the expansion does not hold further out
 BACK_OFFS = (1.0, 0.4, 0.1)
-FIRST_BEAM, LATER_BEAM = 14.0, 9.0  # for shortlists after a step of the means
+FIRST_BEAM, LATER_BEAM = 11.0, 8.0  # for shortlists after a step of the means
 _VARIANCE_FLOOR = 1e-4
 _LARGEST_SHRINK = 0.25  # of a noise variance in one step, which keeps it positive
 _LEAST_MEAN_GAIN = 5e-3  # nats a frame; a step that promises less is not worth a pass
@@ -69,11 +69,11 @@ def _fisher_layout(size: int) -> tuple[Array, Array]:
     return straight, crossed
 
 
-def _scoring_step(model: NoisyModel, counts: Array, scatter: Stack, root: Array) -> Array:
+def _scoring_step(model: NoisyModel, counts: Array, scatter: Stack) -> Array:
     """Fisher scoring's D, for new noise covariances root (I + D) root.T (compare eq. 13)."""
-    size = root.shape[1]
+    loading = model.noise_loading
+    size = loading.shape[1]
     rows, columns = upper_triangle(size)
-    loading = model.noise_jacobian @ Stack.shared(root)
     weighted = loading.T @ model.density.precisions
     information = weighted.times(loading, symmetric=True).entries(rows, columns)
     counts = counts.astype(np.float32)
@@ -101,9 +101,8 @@ def update_covariances(model: NoisyModel, moments: Moments, steps: int) -> Noisy
     value, length = auxiliary(model), np.ones(STREAMS)
     for _ in range(steps):
         old = model.distortion.covariances
-        root = np.linalg.cholesky(old)
-        changes, axes = np.linalg.eigh(_scoring_step(model, moments.counts, scatter, root))
-        axes = root @ axes
+        changes, axes = np.linalg.eigh(_scoring_step(model, moments.counts, scatter))
+        axes = np.linalg.cholesky(old) @ axes
         factors = np.maximum(1 + length[:, None] * changes, _LARGEST_SHRINK)
         variances, axes = np.linalg.eigh((axes * factors[:, None]) @ axes.mT)
         new = (axes * np.maximum(variances, _VARIANCE_FLOOR)[:, None]) @ axes.mT
@@ -143,17 +142,17 @@ def fit_noise(
     scored at the start and after new covariances; a step of the means needs only a shortlist.
     """
     needs_scatter = [update == "covariances" for update in settings.schedule] + [False]
-    deficits = np.empty((len(speech), len(clean.weights)), np.uint8)
-    model, beam = clean.adapt(initial_distortion(pauses)), FIRST_BEAM
-    moments = accumulate(model.density, speech, second_order=needs_scatter[0], deficits=deficits)
+    model = clean.adapt(initial_distortion(pauses))
+    moments = accumulate(model.density, speech, second_order=needs_scatter[0], shortlist_beam=FIRST_BEAM)
+    shortlist = moments.shortlist
     yield model, moments
     for update, second_order in zip(settings.schedule, needs_scatter[1:], strict=True):
         e_step = partial(accumulate, frames=speech, second_order=second_order)
         if update == "means":
-            e_step = partial(e_step, shortlist=Shortlist(deficits, beam))
+            e_step = partial(e_step, shortlist=shortlist)
             candidates = _moved(clean, model, moments)
         else:
-            e_step, beam = partial(e_step, deficits=deficits), LATER_BEAM
+            e_step = partial(e_step, shortlist_beam=LATER_BEAM)
             candidates = iter([update_covariances(model, moments, settings.covariance_steps)])
         for candidate in candidates:
             trial = e_step(candidate.density)
@@ -163,4 +162,5 @@ def fit_noise(
         else:
             if second_order:
                 moments = e_step(model.density)
+        shortlist = moments.shortlist if moments.shortlist.size else shortlist
         yield model, moments

@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from vtspeaker.arrays import Array
-from vtspeaker.models.lanes import LANES, invert_cholesky, multiply
+from vtspeaker.models.lanes import invert_cholesky, multiply
+from vtspeaker.models.simd import LANES, aligned
 
 # Freeing one large block teaches glibc to keep blocks of that size. Otherwise it hands every
 # temporary stack back to the system, and the page faults cost as much as the arithmetic.
 np.empty(31 << 20, np.uint8)
-
-
-def _empty(shape: tuple[int, ...]) -> Array:
-    """Aligned to cache lines, since a load that straddles two takes twice as long."""
-    size = math.prod(shape)
-    buffer = np.empty(size + LANES, np.float32)
-    start = -buffer.ctypes.data % 64 // 4
-    return buffer[start : start + size].reshape(shape)
 
 
 @dataclass(frozen=True)
@@ -39,7 +31,7 @@ class Stack:
         if count % LANES:
             array = np.concatenate([array, np.repeat(array[-1:], -count % LANES, axis=0)])
         source = array.reshape(-1, LANES, *array.shape[1:]).transpose(0, 2, 3, 4, 1)
-        tiles = _empty(source.shape)
+        tiles = aligned(source.shape)
         tiles[...] = source
         return cls(tiles, count)
 
@@ -82,7 +74,7 @@ class Stack:
         return Stack(self.tiles[:, index : index + 1], self.count)
 
     def _combine(self, other: Stack, operation: np.ufunc) -> Stack:
-        out = _empty(np.broadcast_shapes(self.tiles.shape, other.tiles.shape))
+        out = aligned(np.broadcast_shapes(self.tiles.shape, other.tiles.shape))
         return Stack(operation(self.tiles, other.tiles, out=out), max(self.count, other.count))
 
     def __add__(self, other: Stack) -> Stack:
@@ -100,10 +92,9 @@ class Stack:
     def times(self, other: Stack, *, symmetric: bool) -> Stack:
         if self.shape[2] != other.shape[1] or (symmetric and self.shape[1] != other.shape[2]):
             raise ValueError(f"cannot multiply stacks of shapes {self.shape} and {other.shape}")
-        leading = np.broadcast_shapes(self.tiles.shape[:2], other.tiles.shape[:2])
-        left, right = (np.broadcast_to(s.tiles, leading + s.tiles.shape[2:]) for s in (self, other))
-        out = _empty((*leading, self.shape[1], other.shape[2], LANES))
-        multiply(left, right, out, symmetric)
+        leading = map(max, self.tiles.shape[:2], other.tiles.shape[:2])
+        out = aligned((*leading, self.shape[1], other.shape[2], LANES))
+        multiply(self.tiles, other.tiles, out, symmetric)
         return Stack(out, max(self.count, other.count))
 
     def __matmul__(self, other: Stack) -> Stack:
@@ -118,7 +109,7 @@ class Stack:
 
     def whitener(self) -> Stack:
         """The inverse of the lower Cholesky factor."""
-        out = _empty(self.tiles.shape)
+        out = aligned(self.tiles.shape)
         invert_cholesky(self.tiles, out)
         return Stack(out, self.count)
 

@@ -59,10 +59,10 @@ def train_ubm(
     frames: Array, settings: UbmSettings, random: np.random.Generator
 ) -> Iterator[tuple[Gmm, float]]:
     """Yield `em_step`'s result for each iteration at the full size."""
-    variances = np.maximum(frames.var(axis=0, dtype=np.float64), 1e-6)
-    floor = settings.variance_floor * variances
-    mean = frames.mean(axis=0, dtype=np.float64)
-    gmm = Gmm(np.ones(1), mean[None], variances.reshape(1, -1, 1, 1))
+    width = frames.shape[1]
+    gmm = Gmm(np.ones(1), np.zeros((1, width)), np.ones((1, width, 1, 1)))
+    gmm, _ = em_step(gmm, frames, np.full(width, 1e-6))
+    floor = settings.variance_floor * gmm.covariances.ravel()
     while (size := len(gmm.weights)) < settings.components:
         gmm = _split(gmm, min(size, settings.components - size), random)
         stride = max(1, len(frames) // (_GROWTH_FRAMES_PER_COMPONENT * len(gmm.weights)))

@@ -32,9 +32,13 @@ class NoisyModel:
     speech_covariances: Stack  # the first term of eqs. 7 and 9
 
     @cached_property
+    def noise_loading(self) -> Stack:
+        """F times the Cholesky factors of the noise covariances."""
+        return self.noise_jacobian @ Stack.shared(np.linalg.cholesky(self.distortion.covariances))
+
+    @cached_property
     def density(self) -> Density:
-        noise = self.noise_jacobian.around(Stack.shared(self.distortion.covariances))
-        covariances = self.speech_covariances + noise  # eqs. 7 and 9
+        covariances = self.speech_covariances + self.noise_loading.T.gram()  # eqs. 7 and 9
         return Density(self.weights, self.means, covariances.whitener())
 
     def with_noise_covariances(self, covariances: Array) -> NoisyModel:

@@ -23,7 +23,7 @@ class ExtractorJobs:
 
     @property
     def _collector(self) -> FrontEnd:
-        return replace(self.front_end, base=STATISTICS_OF[self.front_end.base])
+        return replace(self.front_end, base=STATISTICS_OF[self.front_end.base], posterior_scale=1)
 
     def _job(self, kind: str, what: str, memory: float, base: str, /, **parameters: object) -> Job:
         label = f"{self.name} {what}" + ("" if self.branch == POOLED else f" (sex {self.branch})")

@@ -94,7 +94,7 @@ def trained_outcomes(
         extractors[POOLED] = _Branch(cache(partial(_sources, experiment, imported)), [])
     else:
         vts = settings.vts if STATISTICS_OF[system.base] == "vts" else None
-        front_end = FrontEnd(system.base, settings.features, vts)
+        front_end = FrontEnd(system.base, settings.features, vts, settings.ivector.posterior_scale)
         for name in experiment.branches(system):
             jobs = ExtractorJobs(
                 audio, system.name, name, front_end, settings.ubm, settings.ivector

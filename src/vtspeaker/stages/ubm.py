@@ -18,13 +18,12 @@ def run(
 ) -> None:
     total = sum(int(record["speech"].sum()) for record in records_named(ids, *features))
     count = min(total, settings.max_frames)
-    chosen, seen, parts = np.arange(count) * total // count, 0, []
+    chosen, seen, sample = np.arange(count) * total // count, 0, np.empty(0)
     for record in records_named(ids, *features):
         frames = method_named(base).speech_frames(build(Analysis, record))
         first, last = np.searchsorted(chosen, [seen, seen + len(frames)])
-        parts.append(frames[chosen[first:last] - seen])
+        sample = sample if seen else np.empty((count, frames.shape[1]), np.float32)
+        sample[first:last] = frames[chosen[first:last] - seen]
         seen += len(frames)
-    frames = np.concatenate(parts)
-    del parts
-    steps = train_ubm(frames, settings, seeded(seed, "ubm"))
+    steps = train_ubm(sample, settings, seeded(seed, "ubm"))
     write_trained(output, progress(steps, "iteration", settings.iterations))

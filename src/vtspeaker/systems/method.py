@@ -29,10 +29,10 @@ class Method(ABC):
     @abstractmethod
     def evidence(self, statistics: Statistics) -> Evidence: ...
 
-
-def whitened(statistics: Statistics, density: Density) -> Evidence:
-    centred = Stack.of_vectors(statistics["centred"], density.whitener.shape[0])
-    return Evidence(statistics["counts"], (density.whitener @ centred).vectors())
+    def whitened(self, statistics: Statistics, density: Density) -> Evidence:
+        scale = self.front_end.posterior_scale
+        centred = Stack.of_vectors(scale * statistics["centred"], density.whitener.shape[0])
+        return Evidence(scale * statistics["counts"], (density.whitener @ centred).vectors())
 
 
 def method_named(base: str) -> type[Method]:

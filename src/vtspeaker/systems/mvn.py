@@ -6,7 +6,7 @@ from vtspeaker.arrays import Array
 from vtspeaker.features.analysis import Analysis
 from vtspeaker.models.gmm import accumulate
 from vtspeaker.models.subspace import Evidence
-from vtspeaker.systems.method import Method, Statistics, whitened
+from vtspeaker.systems.method import Method, Statistics
 
 
 class System(Method):
@@ -23,4 +23,4 @@ class System(Method):
         }
 
     def evidence(self, statistics: Statistics) -> Evidence:
-        return whitened(statistics, self.ubm.density)
+        return self.whitened(statistics, self.ubm.density)

@@ -2,9 +2,9 @@
 
 from vtspeaker.models.subspace import Evidence
 from vtspeaker.systems import vts
-from vtspeaker.systems.method import Statistics, whitened
+from vtspeaker.systems.method import Statistics
 
 
 class System(vts.System):
     def evidence(self, statistics: Statistics) -> Evidence:
-        return whitened(statistics, self.noisy_model(statistics).density)
+        return self.whitened(statistics, self.noisy_model(statistics).density)

@@ -11,7 +11,7 @@ from vtspeaker.models.stack import Stack
 from vtspeaker.models.subspace import Evidence
 from vtspeaker.models.vts import CleanModel, Distortion, NoisyModel
 from vtspeaker.settings import FrontEnd
-from vtspeaker.systems.method import Method, Statistics, whitened
+from vtspeaker.systems.method import Method, Statistics
 
 
 class System(Method):
@@ -43,8 +43,9 @@ class System(Method):
 
     def evidence(self, statistics: Statistics) -> Evidence:
         model = self.noisy_model(statistics)
-        counts = statistics["counts"]
+        white = self.whitened(statistics, model.density)
         loading = model.density.whitener @ model.speech_jacobian
-        residual = Stack.of_vectors(whitened(statistics, model.density).first, loading.shape[0])
+        residual = Stack.of_vectors(white.first, loading.shape[0])
         # Eq. 16. Eq. 17 needs only the product of its two lines, where the inverse of G cancels.
-        return Evidence(counts, (loading.T @ residual).vectors(), loading.gram().scaled(counts))
+        precisions = loading.gram().scaled(white.counts)
+        return Evidence(white.counts, (loading.T @ residual).vectors(), precisions)
