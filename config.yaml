@@ -49,7 +49,9 @@ features:
   filters: 24
   low_hz: 20
   high_hz: 3700
-  speech_threshold: 0.4 # of the way from the noise floor to the loud frames, in dB
+  spacing: mel          # of the filters, or linear
+  speech_threshold: auto  # of the way from the noise floor to the loud frames, in dB;
+                          # auto is 0.2 for VTS, which models weak frames, and else 0.4
 
 ubm:
   components: 32        # the paper: 512
@@ -68,6 +70,7 @@ ivector:
   dim: 40               # the paper: 400
   iterations: 5
   minimum_divergence: true
+  posterior_scale: 0.2  # what a frame counts for, since neighbours are far from independent
 
 lda:
   dim: max              # a number, or the widest that the training speakers allow; the paper: 200

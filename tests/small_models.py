@@ -21,7 +21,7 @@ from vtspeaker.signal.mixing import NoiseTrack, degrade, make_babble
 from vtspeaker.signal.synthesis import synthesise
 from vtspeaker.systems.method import method_named
 
-FEATURES = FeatureSettings(cepstra=8, filters=12)
+FEATURES = FeatureSettings(cepstra=8, filters=12, speech_threshold=0.4)
 
 
 @cache

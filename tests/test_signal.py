@@ -73,7 +73,9 @@ def test_mfcc_matches_the_textbook():
     filters = np.array([np.interp(bins, edges[k : k + 3], [0, 1, 0]) for k in range(24)])
     bands = power @ filters.T
     expected = dct(np.log(bands + 1e-8 * bands.mean()), norm="ortho")[:, :20]
-    np.testing.assert_allclose(mfcc(samples, FeatureSettings())[0][1:], expected[1:], atol=5e-3)
+    np.testing.assert_allclose(
+        mfcc(samples, FeatureSettings(speech_threshold=0.4))[0][1:], expected[1:], atol=5e-3
+    )
 
 
 def test_a_ramp_has_a_constant_delta():
@@ -84,12 +86,14 @@ def test_a_ramp_has_a_constant_delta():
 def test_speech_and_its_snr_are_found_in_noise(snr):
     samples = np.concatenate([np.zeros(24_000, np.float32), speech(5)])
     noisy = degrade(samples, "a", Degradation(snr, "test"), [babble()], 0)
-    found = analyse(noisy, FeatureSettings())
+    found = analyse(noisy, FeatureSettings(speech_threshold=0.4))
     assert found.speech[:280].mean() < 0.1
     assert found.speech[300:].mean() > 0.5
     assert found.quality[1] == pytest.approx(snr, abs=3)
 
 
 def test_gain_changes_no_frame():
-    quiet, loud = (analyse(gain * speech(6), FeatureSettings()) for gain in (0.01, 100))
+    quiet, loud = (
+        analyse(gain * speech(6), FeatureSettings(speech_threshold=0.4)) for gain in (0.01, 100)
+    )
     np.testing.assert_allclose(quiet.frames(), loud.frames(), atol=5e-3)

@@ -52,7 +52,7 @@ def test_kaldi_folders_with_a_trial_list_export_and_take_embeddings(project, cor
     for listing in project.results().glob("export/*/wav.scp"):
         for line in listing.read_text().splitlines():
             name, path = line.split(maxsplit=1)
-            one = analyse(soundfile.read(path)[0], FeatureSettings())
+            one = analyse(soundfile.read(path)[0], FeatureSettings(speech_threshold=0.4))
             vectors[name] = one.cepstra[one.speech, 1:].mean(axis=0)
     assert len(vectors) == 48 + 30 + 10
     enrolled = (

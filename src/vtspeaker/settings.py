@@ -49,7 +49,8 @@ class FeatureSettings:
     filters: Annotated[int, Interval(ge=2, le=64)] = 24
     low_hz: Annotated[float, Ge(0)] = 20.0
     high_hz: Annotated[float, Le(4000)] = 3700.0
-    speech_threshold: Annotated[float, Interval(gt=0, lt=1)] = 0.4
+    speech_threshold: Annotated[float, Interval(gt=0, lt=1)] | Literal["auto"] = "auto"
+    spacing: Literal["mel", "linear"] = "mel"
 
 
 @dataclass(frozen=True)

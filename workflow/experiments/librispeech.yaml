@@ -27,7 +27,7 @@ systems:
     overrides: &paper
       ubm: {covariance: diagonal, by_sex: true}
       vts: {phase_factor: 0}
-      ivector: {minimum_divergence: false}
+      ivector: {minimum_divergence: false, posterior_scale: 1}
       lda: {shrinkage: 0}
       plda: {shrinkage: 0}
   - {name: vts-paper, base: vts, overrides: *paper}

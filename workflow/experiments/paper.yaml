@@ -18,6 +18,6 @@ backends: [clean, multistyle]
 features: {cepstra: 20}
 ubm: {components: 512, covariance: diagonal, by_sex: true}
 vts: {phase_factor: 0, schedule: [means, covariances, means, means]}
-ivector: {dim: 400, iterations: 5, minimum_divergence: false}
+ivector: {dim: 400, iterations: 5, minimum_divergence: false, posterior_scale: 1}
 lda: {dim: 200, shrinkage: 0}
 plda: {shrinkage: 0}

@@ -71,9 +71,11 @@ def _variant(config: Config, entry: SystemEntry, point: dict[str, Any]) -> Syste
         values[section] = values.get(section, {}) | {name: value} if name else value
     name = " ".join([entry.name, *(f"{key}={value}" for key, value in point.items())])
     settings = validated(SystemSettings, values, f"system {name}")
+    is_vts = STATISTICS_OF.get(entry.base) == "vts"
     if settings.ubm.covariance == "auto":
-        covariance = "block" if STATISTICS_OF.get(entry.base) == "vts" else "diagonal"
-        settings.ubm = replace(settings.ubm, covariance=covariance)  # type: ignore[arg-type]
+        settings.ubm = replace(settings.ubm, covariance="block" if is_vts else "diagonal")
+    if settings.features.speech_threshold == "auto":
+        settings.features = replace(settings.features, speech_threshold=0.2 if is_vts else 0.4)
     return System(name, entry.base, settings, entry.path, {"system": entry.name} | point)
 
 

@@ -32,6 +32,6 @@ class Analysis:
 
 def analyse(samples: Array, settings: FeatureSettings) -> Analysis:
     cepstra, power = mfcc(samples, settings)
-    speech = detect_speech(power, settings.speech_threshold)
+    speech = detect_speech(power, float(settings.speech_threshold))
     quality = np.array([np.count_nonzero(speech) * HOP / RATE, estimate_snr(power, speech)])
     return Analysis(cepstra, speech, quality)

@@ -27,11 +27,13 @@ def dct_matrix(settings: FeatureSettings) -> Array:
 
 @cache
 def _band_weights(settings: FeatureSettings) -> Array:
-    """The mel filters, then the telephone band without pre-emphasis: (n_bins, n_bands + 1)."""
+    """The filters, then the telephone band without pre-emphasis: (n_bins, n_bands + 1)."""
     hertz = np.fft.rfftfreq(FFT_SIZE, 1 / RATE)
-    low, high = np.log1p(np.array([settings.low_hz, settings.high_hz]) / 700)
-    centres, width = np.linspace(low, high, settings.filters + 2, retstep=True)
-    filters = np.maximum(0, 1 - np.abs(np.log1p(hertz / 700)[:, None] - centres[1:-1]) / width)
+    places = np.append(hertz, [settings.low_hz, settings.high_hz])
+    if settings.spacing == "mel":
+        places = np.log1p(places / 700)
+    centres, width = np.linspace(places[-2], places[-1], settings.filters + 2, retstep=True)
+    filters = np.maximum(0, 1 - np.abs(places[:-2, None] - centres[1:-1]) / width)
     inside = (hertz >= TELEPHONE_BAND[0]) & (hertz <= TELEPHONE_BAND[1])
     emphasis = np.abs(1 - PRE_EMPHASIS * np.exp(-2j * np.pi * hertz / RATE)) ** 2
     return np.column_stack([filters, inside / emphasis]).astype(np.float32)

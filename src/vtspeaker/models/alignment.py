@@ -8,7 +8,17 @@ from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from vtspeaker.arrays import Array
-from vtspeaker.models.simd import LANES, at_least, kernel, largest, load, maximum, splat, store, total
+from vtspeaker.models.simd import (
+    LANES,
+    at_least,
+    kernel,
+    largest,
+    load,
+    maximum,
+    splat,
+    store,
+    total,
+)
 
 WORD = 64
 
@@ -71,7 +81,7 @@ def _mark(scores: Array, t: int, lowest: float, sets: Array, row: int) -> None:
 
 
 @njit(inline="always")
-def _members(sets: Array, row: int, out: Array) -> int:
+def _members(sets: Array, row: int, out: Array) -> np.int64:
     count = np.uint64(0)
     for word in range(sets.shape[1]):
         bits = sets[row, word]

@@ -143,7 +143,9 @@ def fit_noise(
     """
     needs_scatter = [update == "covariances" for update in settings.schedule] + [False]
     model = clean.adapt(initial_distortion(pauses))
-    moments = accumulate(model.density, speech, second_order=needs_scatter[0], shortlist_beam=FIRST_BEAM)
+    moments = accumulate(
+        model.density, speech, second_order=needs_scatter[0], shortlist_beam=FIRST_BEAM
+    )
     shortlist = moments.shortlist
     yield model, moments
     for update, second_order in zip(settings.schedule, needs_scatter[1:], strict=True):

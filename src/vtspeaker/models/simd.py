@@ -94,7 +94,9 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     """The index may lie outside the array."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
+        address = builder.bitcast(
+            _address(context, builder, signature, arguments), cgutils.voidptr_t
+        )
         hints = [ir.IntType(32)(hint) for hint in (0, 2, 1)]  # to read, in the L2 cache, as data
         _call(builder, "prefetch.p0", ir.VoidType(), address, *hints)
 
@@ -117,7 +119,9 @@ def splat(_: Any, value: Any) -> Any:
 @intrinsic
 def inverse_root(_: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.fdiv(_VECTOR([1.0] * LANES), _call(builder, f"sqrt.v{LANES}f32", _VECTOR, *arguments))
+        return builder.fdiv(
+            _VECTOR([1.0] * LANES), _call(builder, f"sqrt.v{LANES}f32", _VECTOR, *arguments)
+        )
 
     return _lanes(value), generate
 
@@ -141,7 +145,13 @@ def largest(_: Any, value: Any) -> Any:
 @intrinsic
 def total(_: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _call(builder, f"vector.reduce.fadd.v{LANES}f32", ir.FloatType(), ir.FloatType()(0), *arguments)
+        return _call(
+            builder,
+            f"vector.reduce.fadd.v{LANES}f32",
+            ir.FloatType(),
+            ir.FloatType()(0),
+            *arguments,
+        )
 
     return types.float32(value), generate
 

@@ -5,6 +5,7 @@ means meet each segment's own precisions and the posterior covariances are poole
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
@@ -111,6 +112,7 @@ class EmStep:
 
     def __init__(self, subspace: Subspace, source: EvidenceSource, scratch: BinaryIO) -> None:
         self.subspace, self.spool = subspace, _Spool(scratch)
+        subspace = replace(subspace)  # so that its cached products are freed before the M-step
         identity = packed_identity(subspace.dim)
         self.second = np.tile(_RIDGE * identity, (len(subspace.matrix), 1))
         self.cross = np.zeros_like(subspace.matrix)
