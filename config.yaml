@@ -31,11 +31,12 @@ noise:
 #   - {name: short noisy test, enrol: {}, test: {snr: 8, noise: babble, seconds: 5}}
 conditions: null
 
-# mvn, vts and svts, variants of them, and other toolkits' embeddings:
+# mvn, vts, svts and robust, variants of them, and other toolkits' embeddings or scores:
 #   - {name: vts-power, base: vts, overrides: {vts: {phase_factor: 0}}}
 #   - {name: x-vector, base: embeddings, path: [exp/xvector.scp]}
 systems: [mvn, vts]
 backends: [clean, multistyle]
+comparisons: []         # pairs of systems for a table of paired differences: [[vts, mvn]]
 
 # Every combination, as one table and plot. The keys are snr, seconds and any of those below:
 #   {ubm.components: [16, 32], ivector.dim: [20, 40], snr: [15, 0], seconds: [3, 6]}
@@ -52,6 +53,11 @@ features:
   spacing: mel          # of the filters, or linear
   speech_threshold: auto  # of the way from the noise floor to the loud frames, in dB;
                           # auto is 0.2 for VTS, which models weak frames, and else 0.4
+
+augmentation:           # random noisy copies of the training speech, for every model
+  copies: 0             # at each speed
+  speeds: []            # besides 1; each makes new speakers
+  rooms: 0.4            # the share of copies with reverberation and another channel
 
 ubm:
   components: 32        # the paper: 512
@@ -83,3 +89,4 @@ plda:
 calibration:
   prior: 0.5
   folds: 8              # of the evaluation speakers, when there is no dev split
+  side_information: false  # let seconds of speech and estimated SNR move the slope and offset

@@ -26,7 +26,7 @@ import oracles
 
 model, *files = map(Path, sys.argv[1:])
 saved, audio = load_system(model), [read_audio(file) for file in files]
-front_end, arrays = saved.header.front_end, next(iter(saved.branches.values()))
+front_end, arrays = saved.header.front_ends[0], next(iter(saved.parts[0].values()))
 method, subspace = build_method(front_end, arrays), build(Subspace, arrays)
 dct, matrix = dct_matrix(front_end.features), oracles.plain_matrix(subspace)
 for k, samples in enumerate(audio):

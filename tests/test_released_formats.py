@@ -7,8 +7,8 @@ import soundfile
 import vtspeaker
 
 HEADER_1 = """{"system": "a", "backend": "clean", "trained_on": "made-up arrays",
-"front_end": {"base": "%s", "vts": %s, "features":
-  {"cepstra": 2, "filters": 8, "low_hz": 20.0, "high_hz": 3700.0, "speech_threshold": 0.4}},
+"front_ends": [{"base": "%s", "vts": %s, "posterior_scale": 1.0, "features": {"cepstra": 2,
+  "filters": 8, "low_hz": 20.0, "high_hz": 3700.0, "speech_threshold": 0.4, "spacing": "mel"}}],
 "calibration": {"weights": [2.0, -1.0], "bounds": [-9.0, 9.0], "data": "none",
   "speech_seconds": [0.5, 9.0], "snr": [0.0, 60.0], "enrolment_sizes": [1, 1]}}"""
 VTS_1 = '{"phase_factor": 1.0, "schedule": ["means", "covariances"], "covariance_steps": 10}'
@@ -39,7 +39,7 @@ def test_format_1_opens_and_gives_what_it_gave_when_released(tmp_path, base):
         "within": np.eye(2) / 2,
     }
     header = HEADER_1 % (base, "null" if base == "mvn" else VTS_1)
-    own = {f"all.{name}": array for name, array in arrays.items()}
+    own = {f"0.all.{name}": array for name, array in arrays.items()}
     np.savez(tmp_path / "a.npz", format_version=1, header=header, training_audio=["x"], **own)
     for name, rate in (("a", 900), ("b", 1500)):
         swell = 1.1 + np.sin(np.arange(24_000) / rate)

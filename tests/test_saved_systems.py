@@ -69,7 +69,7 @@ def test_extract_never_overwrites_its_model(model, corpus):
 
 @pytest.mark.parametrize(
     ("edit", "message"),
-    [({"format_version": 2}, "upgrade vtspeaker"), ({"all.mean": np.array([{}])}, "damaged")],
+    [({"format_version": 2}, "upgrade vtspeaker"), ({"0.all.mean": np.array([{}])}, "damaged")],
 )
 def test_a_newer_format_or_a_pickle_is_refused(project, model, edit, message):
     np.savez("edited.npz", **dict(np.load(model)) | edit)

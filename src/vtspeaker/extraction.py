@@ -11,11 +11,11 @@ from vtspeaker.corpus.manifest import read_manifest
 from vtspeaker.corpus.segments import Findings, Segment
 from vtspeaker.corpus.splits import check_ids, grouped, with_sexes
 from vtspeaker.errors import InputError, refuse
-from vtspeaker.features.analysis import Analysis
 from vtspeaker.parallel import stream, workers
 from vtspeaker.progress import progress
 from vtspeaker.recogniser import THREADS, Recogniser
 from vtspeaker.signal.audio import excerpt, read_audio
+from vtspeaker.systems.method import Statistics
 
 
 def extract_corpus(recogniser: Recogniser, corpus: str | os.PathLike[str]) -> dict[str, Array]:
@@ -31,9 +31,10 @@ def extract_corpus(recogniser: Recogniser, corpus: str | os.PathLike[str]) -> di
     read = lru_cache(THREADS)(read_audio)
     vectors: dict[str, Array] = {}
 
-    def analyse(segment: Segment) -> Analysis:
+    def collect(segment: Segment) -> list[Statistics]:
         (piece,) = segment.pieces
-        return recogniser.analyse(excerpt(read(piece.path, piece.channel), piece.start, piece.end))
+        samples = excerpt(read(piece.path, piece.channel), piece.start, piece.end)
+        return recogniser.collect(samples, segment.sex)
 
     with workers(THREADS):
         Inspector().described(segments, findings)
@@ -43,7 +44,7 @@ def extract_corpus(recogniser: Recogniser, corpus: str | os.PathLike[str]) -> di
             segments, lambda segment: recogniser.branch(segment.sex)
         ).items():
             own.sort(key=lambda segment: (segment.pieces[0].path, segment.pieces[0].channel or 0))
-            analyses = progress(stream(analyse, own), "segments", len(own))
+            statistics = progress(stream(collect, own), "segments", len(own))
             names = (segment.id for segment in own)
-            vectors |= dict(zip(names, recogniser.vectors(analyses, branch), strict=True))
+            vectors |= dict(zip(names, recogniser.vectors(statistics, branch), strict=True))
     return {segment.id: vectors[segment.id] for segment in segments}

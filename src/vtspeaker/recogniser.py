@@ -13,15 +13,15 @@ from vtspeaker.backend.scorer import Scorer
 from vtspeaker.corpus.inspection import seconds_of_sound, too_little_sound
 from vtspeaker.corpus.segments import Piece
 from vtspeaker.errors import InputError
-from vtspeaker.features.analysis import Analysis, analyse
-from vtspeaker.models.subspace import Subspace
-from vtspeaker.parallel import stream, workers
+from vtspeaker.features.analysis import analyse
+from vtspeaker.models.subspace import BATCH, Subspace
+from vtspeaker.parallel import batches, stream, workers
 from vtspeaker.signal.audio import read_audio
 from vtspeaker.signal.band import RATE
 from vtspeaker.storage.records import build
 from vtspeaker.storage.saved_system import POOLED, load_system
 from vtspeaker.systems.extractor import ivectors
-from vtspeaker.systems.method import build_method
+from vtspeaker.systems.method import Method, Statistics, build_method
 
 Recording = str | os.PathLike[str] | tuple[str | os.PathLike[str], int]  # a file, and its channel
 THREADS = min(8, os.cpu_count() or 1)
@@ -42,6 +42,13 @@ class Verdict:
     calibration_data: str
     recordings: list[Quality]  # the enrolments, then the test
     warnings: list[str]  # where the recordings lie outside the calibration data
+
+
+@dataclass(frozen=True)
+class _Part:
+    method: Method
+    subspace: Subspace
+    scorer: Scorer
 
 
 def _samples(recording: Recording) -> tuple[str, Array]:
@@ -66,13 +73,17 @@ class Recogniser:
     def __init__(self, model: str | os.PathLike[str]) -> None:
         self._path, saved = model, load_system(Path(model))
         self.header = saved.header
+        parts = list(zip(self.header.front_ends, saved.parts, strict=True))
         self._branches = {
-            name: (
-                build_method(self.header.front_end, own),
-                build(Subspace, own),
-                build(Scorer, own),
-            )
-            for name, own in saved.branches.items()
+            name: [
+                _Part(
+                    build_method(front_end, own[name]),
+                    build(Subspace, own[name]),
+                    build(Scorer, own[name]),
+                )
+                for front_end, own in parts
+            ]
+            for name in saved.parts[0]
         }
 
     def branch(self, sex: str | None) -> str:
@@ -83,24 +94,30 @@ class Recogniser:
             raise InputError(f"{self._path} has a model for each sex; give the sex ({known})")
         return sex
 
-    def analyse(self, samples: Array) -> Analysis:
-        return analyse(samples, self.header.front_end.features)
+    def collect(self, samples: Array, sex: str | None) -> list[Statistics]:
+        """For each part of the system."""
+        methods = [part.method for part in self._branches[self.branch(sex)]]
+        analyses = [analyse(samples, method.front_end.features) for method in methods]
+        pairs = zip(methods, analyses, strict=True)
+        return [method.collect(one) | {"quality": one.quality} for method, one in pairs]
 
-    def vectors(self, analyses: Iterable[Analysis], sex: str | None = None) -> Iterator[Array]:
-        method, subspace, _ = self._branches[self.branch(sex)]
-        return ivectors(method, subspace, stream(method.collect, analyses))
+    def vectors(self, segments: Iterable[list[Statistics]], sex: str | None) -> Iterator[Array]:
+        """The parts' i-vectors, end to end."""
+        for batch in batches(segments, BATCH):
+            parts = zip(self._branches[self.branch(sex)], zip(*batch, strict=True), strict=True)
+            yield from np.hstack([list(ivectors(p.method, p.subspace, own)) for p, own in parts])
 
     def extract(self, recordings: Sequence[Recording], sex: str | None = None) -> Array:
         """I-vectors, shape (n_recordings, n_dimensions)."""
         with workers(THREADS):
-            analyses = stream(lambda one: self.analyse(_samples(one)[1]), recordings)
-            return np.array(list(self.vectors(analyses, sex)))
+            statistics = stream(lambda one: self.collect(_samples(one)[1], sex), recordings)
+            return np.array(list(self.vectors(statistics, sex)))
 
     def verify(
         self, enrolments: Sequence[Recording] | Recording, test: Recording, sex: str | None = None
     ) -> Verdict:
         """Weigh the evidence that the speaker of the enrolments also speaks in the test."""
-        calibration, scorer = self.header.calibration, self._branches[self.branch(sex)][2]
+        calibration, parts = self.header.calibration, self._branches[self.branch(sex)]
         if calibration is None:
             raise InputError(
                 f"{self._path} has no calibration, as its corpus had too few speakers; run it on "
@@ -117,15 +134,17 @@ class Recogniser:
             for k, samples in enumerate(audio[:-1]):
                 if any(np.array_equal(samples, earlier) for earlier in audio[:k]):
                     raise InputError(f"{names[k]} is enrolled twice, which would inflate the ratio")
-            analyses = list(stream(self.analyse, audio))
-            vectors = np.array(list(self.vectors(analyses, sex)))
-        only = np.zeros(1, int)
-        (score,) = scorer.score(
-            vectors[:-1], [np.arange(len(recordings))], vectors[-1:], (only, only)
-        )
-        ratio = float(calibration.weights[0] * score + calibration.weights[1]) / math.log(10)
+            statistics = list(stream(lambda samples: self.collect(samples, sex), audio))
+            vectors = np.array(list(self.vectors(statistics, sex)))
+        only, model, score = np.zeros(1, int), np.arange(len(recordings)), np.zeros(1)
+        for part in parts:
+            own_vectors, vectors = np.hsplit(vectors, [part.subspace.dim])
+            score += part.scorer.score(own_vectors[:-1], [model], own_vectors[-1:], (only, only))
+        quality = np.array([own[0]["quality"] for own in statistics])
+        sides = quality[:-1].mean(axis=0, keepdims=True), quality[-1:]
+        ratio = calibration.ratios(score, sides).item() / math.log(10)
         low, high = (bound / math.log(10) for bound in calibration.bounds)
-        qualities = [Quality(n, *a.quality.tolist()) for n, a in zip(names, analyses, strict=True)]
+        qualities = [Quality(name, *own) for name, own in zip(names, quality.tolist(), strict=True)]
         sizes = calibration.enrolment_sizes
         warnings = list(_outside("the enrolment has", len(recordings), sizes, "recordings"))
         for own in qualities:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
-from annotated_types import Ge, Gt, Interval, Le, MinLen
+from annotated_types import Ge, Gt, Interval, Le, MaxLen, MinLen
 
 Count = Annotated[int, Ge(1)]
 Share = Annotated[float, Interval(ge=0, le=1)]
@@ -109,6 +109,23 @@ class PldaSettings:
 class CalibrationSettings:
     prior: Annotated[float, Interval(gt=0, lt=1)] = 0.5
     folds: Annotated[int, Interval(ge=3, le=30)] = 8
+    side_information: bool = False
+
+
+@dataclass(frozen=True)
+class AugmentationSettings:
+    copies: Annotated[int, Interval(ge=0, le=20)] = 0
+    speeds: Annotated[tuple[Annotated[float, Interval(ge=0.5, le=2)], ...], MaxLen(20)] = ()
+    rooms: Share = 0.4
+
+
+@dataclass(frozen=True)
+class Copy:
+    """One of the random copies of the training speech."""
+
+    speed: float
+    number: int
+    rooms: float
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,21 @@ use rule audio as recordings with:
         run=RUN_JOB,
 
 
+use rule audio as augmentation with:
+    input:
+        spec("augmentation", "inputs"),
+    output:
+        WORK / "augmentation/{digest}.rec",
+    log:
+        WORK / "augmentation/{digest}.log",
+    threads: 1
+    resources:
+        mem_mb=spec("augmentation", "memory_mb"),
+    params:
+        label=spec("augmentation", "label"),
+        run=RUN_JOB,
+
+
 use rule audio as features with:
     input:
         spec("features", "inputs"),

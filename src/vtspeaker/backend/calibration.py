@@ -1,13 +1,39 @@
 """Scores to log-likelihood ratios, by prior-weighted logistic regression."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
 import numpy as np
 
 from vtspeaker.arrays import Array, seeded
+from vtspeaker.backend.side_information import calibration_inputs
 from vtspeaker.settings import CalibrationSettings
 
-_MOST_PER_CLASS = 300_000  # more trials than this do not move two weights
+_MOST_PER_CLASS = 300_000  # more trials than this do not move a few weights
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Weights, and what they were fitted on. Ratios and their bounds are natural logs."""
+
+    weights: list[float]
+    bounds: tuple[float, float]
+    data: str
+    speech_seconds: tuple[float, float]
+    snr: tuple[float, float]
+    enrolment_sizes: tuple[int, int]
+
+    @property
+    def has_side_information(self) -> bool:
+        return len(self.weights) > 2
+
+    def ratios(self, scores: Array, sides: Sequence[Array]) -> Array:
+        """A quality outside the range that was fitted counts as the nearest one inside."""
+        low, high = zip(self.speech_seconds, self.snr, strict=True)
+        held = np.clip(sides[0], low, high), np.clip(sides[1], low, high)
+        inputs = calibration_inputs(scores, held if self.has_side_information else None)
+        return apply(np.array(self.weights), inputs)
 
 
 def apply(weights: Array, inputs: Array) -> Array:
@@ -15,15 +41,16 @@ def apply(weights: Array, inputs: Array) -> Array:
     return inputs @ weights[:-1] + weights[-1]
 
 
-def fit(inputs: Array, targets: Array, prior: float) -> Array:
-    """Newton's method, for inputs of shape (n_copies, n_trials, n_inputs).
+def fit(inputs: Array, targets: Array, prior: float, kept: Array | bool = True) -> Array:
+    """Newton's method, for inputs of shape (n_copies, n_trials, n_inputs), on the `kept` trials.
 
     Labels are softened by one imagined error in each class (Platt), so that trials that separate
-    perfectly give finite weights. Noisy copies of a trial count once for that.
+    perfectly give finite weights. Noisy copies of a trial count once for that. Inputs after the
+    first are drawn towards no weight, the more so the fewer the target trials.
     """
     parts, labels, shares = [], [], []
     for kind, mass in ((targets, prior), (~targets, 1 - prior)):
-        rows, most = np.flatnonzero(kind), 1 + _MOST_PER_CLASS // len(inputs)
+        rows, most = np.flatnonzero(kind & kept), 1 + _MOST_PER_CLASS // len(inputs)
         doubt = 1 / (len(rows) + 2)
         if len(rows) > most:
             rows = np.sort(seeded("calibration").choice(rows, most, replace=False))
@@ -34,18 +61,21 @@ def fit(inputs: Array, targets: Array, prior: float) -> Array:
     centre, scale = share @ values, np.maximum(values.std(axis=0), 1e-12)
     design = np.vstack([((values - centre) / scale).T, np.ones(len(values))])
     weights, step, best = np.zeros(len(design)), np.zeros(len(design)), np.inf
+    ridge = np.zeros(len(design))
+    ridge[1:-1] = 1 / np.count_nonzero(targets & kept)
     for _ in range(100):
         odds = (weights + step) @ design
         tail = np.exp(-np.abs(odds))
         loss = share @ (np.log1p(tail) + np.maximum(odds, 0) - label * odds)
+        loss += ridge @ (weights + step) ** 2 / 2
         if loss > best:
             step /= 2
             continue
         weights, best = weights + step, loss
         posterior = np.where(odds > 0, 1, tail) / (1 + tail)
-        gradient = design @ (share * (label - posterior))
+        gradient = design @ (share * (label - posterior)) - ridge * weights
         hessian = (design * (share * tail / (1 + tail) ** 2)) @ design.T
-        step = np.linalg.solve(hessian + 1e-10 * np.eye(len(design)), gradient)
+        step = np.linalg.solve(hessian + np.diag(ridge + 1e-10), gradient)
         if step @ gradient < 1e-8:
             weights += step
             break
@@ -74,7 +104,7 @@ def cross_validate(
             kept = ~np.isin(first, out) & ~np.isin(second, out)
             if targets[kept].all() or not targets[kept].any():
                 return None
-            weights = fit(inputs[:, kept], targets[kept], settings.prior)
+            weights = fit(inputs, targets, settings.prior, kept)
             llrs[:, scored] = apply(weights, inputs[:, scored])
     return llrs
 

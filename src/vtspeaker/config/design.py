@@ -6,8 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from vtspeaker.config import robust
 from vtspeaker.config.schema import (
-    EMBEDDINGS,
+    IMPORTED,
+    SCORES,
     STATISTICS_OF,
     Condition,
     Config,
@@ -30,6 +32,11 @@ class System:
     settings: SystemSettings
     paths: list[Path] = field(default_factory=list)
     swept: dict[str, Any] = field(default_factory=dict)  # with "system", its name before the sweep
+    fused: list["System"] = field(default_factory=list)
+
+    @property
+    def parts(self) -> list["System"]:
+        return self.fused or [self]
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,11 @@ class Design:
     swept_conditions: dict[str, dict[str, Any]]
     training_snrs: list[float]
     backends: list[str]
+
+    def backends_of(self, system: System) -> list[str]:
+        if system.base == SCORES:
+            return ["own"]
+        return ["multistyle"] if system.settings.augmentation.copies else self.backends
 
 
 def dotted(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -54,7 +66,7 @@ def _grid(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 
-def _size_problems(system: System) -> Iterator[str]:
+def _setting_problems(system: System) -> Iterator[str]:
     features, ubm, ivector = system.settings.features, system.settings.ubm, system.settings.ivector
     if features.cepstra > features.filters:
         yield f"features.cepstra is above features.filters; set it to {features.filters} or less"
@@ -62,35 +74,61 @@ def _size_problems(system: System) -> Iterator[str]:
         yield "features.low_hz to high_hz is too narrow; allow at least 40 Hz for each filter"
     if ivector.dim > (most := ubm.components * 3 * features.cepstra):
         yield f"ivector.dim is wider than the supervector; set it to {most} or less"
+    if system.settings.augmentation.speeds and not system.settings.augmentation.copies:
+        yield "augmentation.speeds needs copies to apply to; set augmentation.copies"
+    if system.base in IMPORTED and system.settings.calibration.side_information:
+        yield "another toolkit's system has no side information; turn it off in its overrides"
 
 
-def _variant(config: Config, entry: SystemEntry, point: dict[str, Any]) -> System:
+def _settings(config: Config, name: str, base: str, *layers: Mapping[str, Any]) -> SystemSettings:
     values = config.model_dump(include=set(SystemSettings.model_fields))
-    for key, value in [*dotted(entry.overrides), *point.items()]:
-        section, _, name = key.partition(".")
-        values[section] = values.get(section, {}) | {name: value} if name else value
-    name = " ".join([entry.name, *(f"{key}={value}" for key, value in point.items())])
+    for key, value in (item for layer in layers for item in dotted(layer)):
+        section, _, setting = key.partition(".")
+        values[section] = values.get(section, {}) | {setting: value} if setting else value
     settings = validated(SystemSettings, values, f"system {name}")
-    is_vts = STATISTICS_OF.get(entry.base) == "vts"
+    is_vts = STATISTICS_OF.get(base) == "vts"
     if settings.ubm.covariance == "auto":
         settings.ubm = replace(settings.ubm, covariance="block" if is_vts else "diagonal")
     if settings.features.speech_threshold == "auto":
         settings.features = replace(settings.features, speech_threshold=0.2 if is_vts else 0.4)
-    return System(name, entry.base, settings, entry.path, {"system": entry.name} | point)
+    return settings
+
+
+def _variant(config: Config, entry: SystemEntry, point: dict[str, Any]) -> System:
+    name, fused = " ".join([entry.name, *(f"{key}={value}" for key, value in point.items())]), []
+    for part, (base, own) in robust.PARTS.items() if entry.base == robust.ROBUST else ():
+        if part in entry.parts or not entry.parts:
+            settings = _settings(config, name, base, robust.SHARED, own, entry.overrides, point)
+            fused.append(System(f"{name} ({part})", base, settings))
+    settings = (
+        fused[0].settings if fused else _settings(config, name, entry.base, entry.overrides, point)
+    )
+    return System(name, entry.base, settings, entry.path, {"system": entry.name} | point, fused)
 
 
 def _systems(config: Config, axes: dict[str, list[Any]], problems: list[str]) -> list[System]:
     systems = []
     for entry in config.systems:
-        if entry.base not in (bases := [*STATISTICS_OF, EMBEDDINGS]):
+        if entry.base not in (bases := [*STATISTICS_OF, robust.ROBUST, *IMPORTED]):
             problems.append(f"there is no system {entry.base}; use one of {', '.join(bases)}")
-        if bool(entry.path) != (entry.base == EMBEDDINGS):
-            problems.append(f"system {entry.name}: give a path if, and only if, base is embeddings")
+        if bool(entry.path) != (entry.base in IMPORTED):
+            problems.append(
+                f"system {entry.name}: give a path if, and only if, base is embeddings or scores"
+            )
+        if set(entry.parts) - set(robust.PARTS if entry.base == robust.ROBUST else ()):
+            problems.append(
+                f"system {entry.name}: only robust has parts, which are {', '.join(robust.PARTS)}"
+            )
         own = axes
-        if entry.base == EMBEDDINGS:
+        if entry.base in IMPORTED:
             own = {k: v for k, v in axes.items() if k.startswith(("lda", "plda", "calibration"))}
         systems += [_variant(config, entry, point) for point in _grid(own)]
-    problems += [f"system {s.name}: {problem}" for s in systems for problem in _size_problems(s)]
+    for system in (part for whole in systems for part in whole.parts):
+        problems += [f"system {system.name}: {problem}" for problem in _setting_problems(system)]
+    for name in sorted(
+        {n for pair in config.comparisons for n in pair} - {s.name for s in systems}
+    ):
+        problems.append(f"comparisons names {name}, which is not among the systems; correct it")
     return systems
 
 

@@ -14,7 +14,7 @@ Snr = Annotated[float, Field(ge=-30, le=100)]
 Seconds = Annotated[float, Field(ge=1)]
 # Each i-vector system, and the one whose UBM and statistics it shares.
 STATISTICS_OF = {"mvn": "mvn", "vts": "vts", "svts": "vts"}
-EMBEDDINGS = "embeddings"
+EMBEDDINGS, SCORES = IMPORTED = ("embeddings", "scores")  # from another toolkit
 
 
 class Section(BaseModel):
@@ -67,6 +67,7 @@ class SystemSettings(Section):
     """The keys that a system may override, or a sweep may vary."""
 
     features: settings.FeatureSettings = settings.FeatureSettings()
+    augmentation: settings.AugmentationSettings = settings.AugmentationSettings()
     ubm: settings.UbmSettings = settings.UbmSettings()
     vts: settings.VtsSettings = settings.VtsSettings()
     ivector: settings.IvectorSettings = settings.IvectorSettings()
@@ -80,6 +81,7 @@ class SystemEntry(Section):
     base: str
     overrides: dict[str, Any] = {}
     path: Several[Path] = []
+    parts: Several[str] = []
 
 
 def _entry(value: Any) -> Any:
@@ -106,6 +108,7 @@ class Config(SystemSettings):
         "clean",
         "multistyle",
     ]
+    comparisons: list[tuple[Name, Name]] = []
     sweep: dict[str, Any] | None = None
 
     @property

@@ -4,9 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from vtspeaker.arrays import Array
 from vtspeaker.evaluation.bootstrap import interval
 from vtspeaker.evaluation.metrics import METRICS
+
+Estimate = tuple[float, float, float]  # a value and its interval
 
 
 @dataclass(frozen=True)
@@ -22,12 +26,19 @@ class Measured:
     def name(self) -> str:
         return f"{self.system}, {self.backend} back end"
 
-    def minus(self, other: "Measured", metric: str) -> tuple[float, float, float]:
-        """The difference, and its interval on the same draws (NaN if the trials differ)."""
+    @np.errstate(divide="ignore", invalid="ignore")
+    def _paired(self, other: "Measured", metric: str, contrast: np.ufunc) -> Estimate:
+        """With its interval on the same draws (NaN if the trials differ)."""
         bounds = (float("nan"), float("nan"))
         if self.draws is not None and other.draws is not None and self.trials == other.trials:
-            bounds = interval((self.draws - other.draws)[:, METRICS.index(metric)])
-        return self.values[metric] - other.values[metric], *bounds
+            bounds = interval(contrast(self.draws, other.draws)[:, METRICS.index(metric)])
+        return float(contrast(self.values[metric], other.values[metric])), *bounds
+
+    def minus(self, other: "Measured", metric: str) -> Estimate:
+        return self._paired(other, metric, np.subtract)
+
+    def over(self, other: "Measured", metric: str) -> Estimate:
+        return self._paired(other, metric, np.divide)
 
 
 @dataclass(frozen=True)

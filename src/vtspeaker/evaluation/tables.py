@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import product
 
 from vtspeaker.evaluation.markup import FEW, Table
 from vtspeaker.evaluation.metrics import FEW_ERRORS
@@ -113,6 +114,26 @@ def calibration_tables(rows: Sequence[Row], corpus: str) -> list[Table]:
         caption = "With the calibration that came in the saved system, and with this corpus's."
         tables.append(table("Cllr as saved / recalibrated", caption, "cllr_as_saved", "cllr"))
     return tables
+
+
+def comparisons(rows: Sequence[Row], pairs: Sequence[Sequence[str]], corpus: str) -> list[Table]:
+    """For each pair of systems, every back end of one against every back end of the other."""
+    metrics, named = ("eer", "min_dcf_old", "cllr"), by(rows, "name").values()
+    body = [
+        [
+            a.name,
+            b.name,
+            heading(a.condition),
+            "{:.2f} ({:.2f} to {:.2f})".format(*a.over(b, "eer")),
+        ]
+        + [shown_difference(metric, *a.minus(b, metric)) for metric in metrics]
+        for pair in pairs
+        for both in product(*([own for own in named if own[0].system == name] for name in pair))
+        for a, b in zip(*both, strict=True)
+    ]
+    header = ["A", "B", "Condition", "EER, A / B", *(f"{TITLES[m]}, A - B" for m in metrics)]
+    caption = "In parentheses, the 95% interval on the same speaker draws."
+    return [Table(f"Paired comparisons on {corpus}", caption, header, body)] if body else []
 
 
 def trial_counts(rows: Sequence[Row]) -> Table:

@@ -66,8 +66,25 @@ class AudioJobs:
     def _plan_split(self, split: str) -> list[Shard]:
         return [Shard(self._audio(s, split), s) for s in _shards(self.experiment.splits[split])]
 
+    def _copied(self, version: Version, shard: Shard) -> Shard:
+        segments = list(map(version.of, shard.segments))
+        job = self.job(
+            "augmentation",
+            f"audio of {version.label}",
+            shard.memory_mb(400),
+            audio=shard.job,
+            names=dict(zip(shard.ids, (segment.id for segment in segments), strict=True)),
+            copy=version.copy,
+            noise=self.noise(version),
+            seed=self.config.seed,
+        )
+        return Shard(job, segments)
+
     def audio(self, version: Version) -> Iterator[Shard]:
-        """The clean audio, with the segments that the version needs of each shard."""
+        """The audio to degrade, with the segments that the version needs of each shard."""
+        if version.copy:
+            yield from (self._copied(version, shard) for shard in self._split_audio(version.split))
+            return
         needed = {segment.id for segment in self.experiment.versions[version]}
         for shard in self._split_audio(version.split):
             if segments := [segment for segment in shard.segments if segment.id in needed]:
@@ -99,7 +116,7 @@ class AudioJobs:
             "audio": shard.job,
             "ids": shard.ids,
             "degradation": version.degradation,
-            "noise": self.noise(version),
+            "noise": None if version.copy else self.noise(version),
             "seed": 0 if version == Version(version.split) else self.config.seed,
         }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from vtspeaker.config.design import Design, System
-from vtspeaker.config.schema import EMBEDDINGS
+from vtspeaker.config.schema import IMPORTED
 from vtspeaker.corpus.inspection import Inspector
 from vtspeaker.corpus.segments import SPLITS, Findings, Segment, some
 from vtspeaker.corpus.splits import POOLS, by_speaker, grouped
@@ -95,8 +95,8 @@ class Experiment:
             raise InputError(f"{path} was trained on the audio of {some(seen)}; leave them out")
         if self.splits["train"]:
             self.findings.notes.append("A saved system is used, so the train split is not.")
-        if POOLED not in self.saved.branches:
-            self.check_sexes(str(path), list(self.saved.branches))
+        if POOLED not in self.saved.parts[0]:
+            self.check_sexes(str(path), list(self.saved.parts[0]))
 
     def check_sexes(self, subject: str, branches: list[str]) -> None:
         subject += " has a model for each sex"
@@ -112,19 +112,21 @@ class Experiment:
                 raise InputError(f"{subject}, but some {split} trials mix them; use a pooled UBM")
 
     def branches(self, system: System) -> list[str]:
-        if system.base == EMBEDDINGS or not system.settings.ubm.by_sex:
+        if system.base in IMPORTED or not system.settings.ubm.by_sex:
             return [POOLED]
         return sorted({segment.sex for segment in self.splits["train"]} - {""})
 
-    def members(self, split: str, branch: str) -> list[Segment]:
-        return [segment for segment in self.splits[split] if branch in (POOLED, segment.sex)]
+    def training_segments(self, versions: list[Version], branch: str) -> list[Segment]:
+        """Each id once, in however many of the versions it is."""
+        own = [segment for segment in self.splits["train"] if branch in (POOLED, segment.sex)]
+        return list({s.id: s for version in versions for s in map(version.of, own)}.values())
 
     @cached_property
     def versions(self) -> dict[Version, list[Segment]]:
         """Every version that the experiment uses, with the segments that it needs of each."""
         versions = {}
         for version in dict.fromkeys(all_versions(self.design, list(self.trials))):
-            versions[version] = self.splits[version.split]
+            versions[version] = list(map(version.of, self.splits[version.split]))
             if version.split in self.trials:
                 used = self.trials[version.split].used(version.degradation.pool)
                 versions[version] = [s for s in versions[version] if s.id in used]

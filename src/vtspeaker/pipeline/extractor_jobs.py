@@ -19,6 +19,7 @@ class ExtractorJobs:
     front_end: FrontEnd
     ubm_settings: UbmSettings
     ivector: IvectorSettings
+    training: list[Version]  # the first is the audio as it is
     saved: Job | None = None  # trained models, in place of training
 
     @property
@@ -46,7 +47,9 @@ class ExtractorJobs:
     def ubm(self) -> Job:
         if self.saved:
             return self.saved
-        shards, base = self._features(Version("train")), self._collector.base
+        base = self._collector.base
+        versions = self.training[:1] if base == "vts" else self.training  # VTS adapts a clean model
+        shards = [shard for version in versions for shard in self._features(version)]
         frames = min(
             self.ubm_settings.max_frames, 100 * sum(s.seconds for h in shards for s in h.segments)
         )
@@ -86,7 +89,7 @@ class ExtractorJobs:
             "T matrix",
             self._subspace_mb(4),
             self.front_end.base,
-            statistics=self._statistics(Version("train")),
+            statistics=[job for version in self.training for job in self._statistics(version)],
             ubm=self.ubm,
             front_end=self.front_end,
             settings=self.ivector,

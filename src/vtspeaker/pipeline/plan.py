@@ -17,7 +17,7 @@ from vtspeaker.pipeline.corpora import describe
 from vtspeaker.pipeline.exchange import folder_name, kaldi_ids
 from vtspeaker.pipeline.experiment import Experiment
 from vtspeaker.pipeline.jobs import Job, Workspace
-from vtspeaker.pipeline.system_jobs import saved_outcome, trained_outcomes
+from vtspeaker.pipeline.system_jobs import outcomes, saved_outcome
 from vtspeaker.pipeline.training_checks import check_system
 from vtspeaker.pipeline.versions import trial_versions
 from vtspeaker.storage.atomic import write_text
@@ -96,8 +96,8 @@ def plan_results(design: Design) -> Plan:
     systems = [(system, check_system(experiment, system)) for system in design.systems]
     _report_findings(experiment)
     audio, saved = AudioJobs(experiment), experiment.saved
-    outcomes = [saved_outcome(audio, saved)] if saved else []
-    outcomes += [o for system in systems for o in trained_outcomes(audio, *system)]
+    planned = [saved_outcome(audio, saved)] if saved else []
+    planned += [outcome for system in systems for outcome in outcomes(audio, *system)]
     heard = (
         saved.training_audio.tolist() if saved else [s.source for s in experiment.splits["train"]]
     )
@@ -108,7 +108,7 @@ def plan_results(design: Design) -> Plan:
         folder=design.config.results,
         about=_about(experiment),
         trials=experiment.trials["eval"].job,
-        outcomes=outcomes,
+        outcomes=planned,
         training_audio=sorted(set(heard)),
     )
     return _demanded(job, design.config.results)

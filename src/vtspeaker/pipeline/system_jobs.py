@@ -7,10 +7,11 @@ from functools import cache, partial
 
 import numpy as np
 
+from vtspeaker.backend.calibration import Calibration
 from vtspeaker.config.design import System
 from vtspeaker.config.schema import STATISTICS_OF
 from vtspeaker.pipeline.audio_jobs import BASE_MB, AudioJobs
-from vtspeaker.pipeline.exchange import Imported
+from vtspeaker.pipeline.exchange import Imported, ImportedScores
 from vtspeaker.pipeline.experiment import Experiment
 from vtspeaker.pipeline.extractor_jobs import ExtractorJobs
 from vtspeaker.pipeline.jobs import Job
@@ -18,12 +19,14 @@ from vtspeaker.pipeline.training_checks import widest_lda
 from vtspeaker.pipeline.versions import Version, training_versions, trial_versions
 from vtspeaker.settings import CalibrationSettings, FrontEnd, IvectorSettings, UbmSettings
 from vtspeaker.storage.atomic import file_digest
-from vtspeaker.storage.saved_system import POOLED, SavedSystem
+from vtspeaker.storage.saved_system import SavedSystem
+
+Outcome = dict[str, object]  # the fields of `stages.outcomes.Outcome`
 
 
 @dataclass(frozen=True)
 class _Branch:
-    """All of a system, or its part for one sex."""
+    """All of a system's part, or that for one sex."""
 
     vectors: Callable[[Version], list[Job]]
     models: list[Job]  # the back end last
@@ -36,103 +39,132 @@ def _sources(experiment: Experiment, imported: Imported, version: Version) -> li
     return [experiment.workspace.source("vtspeaker.storage.records", identity, lambda: records)]
 
 
+def _memory_mb(experiment: Experiment, per_score: int = 30) -> float:
+    count = sum(len(own.trials.test) for own in experiment.trials.values())
+    return BASE_MB + 200 + count * (200 + per_score * len(experiment.design.conditions)) / 1e6
+
+
+def _scores(experiment: Experiment, label: str, parts: list[dict[str, _Branch]]) -> dict[str, Job]:
+    """For each split that has trials."""
+    jobs = {}
+    for split, trials in experiment.trials.items():
+        pairs = [trial_versions(experiment.config, split, c) for c in experiment.design.conditions]
+        own = [
+            [
+                {"backend": b.models[-1], "vectors": [list(map(b.vectors, pair)) for pair in pairs]}
+                for b in branches.values()
+            ]
+            for branches in parts
+        ]
+        jobs[split] = experiment.workspace.job(
+            "scores", f"{label} scores", _memory_mb(experiment), trials=trials.job, parts=own
+        )
+    return jobs
+
+
 def _evaluated(
     experiment: Experiment,
     label: str,
-    branches: dict[str, _Branch],
+    parts: list[dict[str, _Branch]],
     settings: CalibrationSettings,
-    saved: SavedSystem | None = None,
-) -> dict[str, object]:
-    """The jobs among the fields of `stages.outcomes.Outcome`."""
-    job, conditions = experiment.workspace.job, experiment.design.conditions
+    saved: Calibration | None = None,
+    scores: dict[str, Job] | None = None,
+) -> Outcome:
+    job, scores = experiment.workspace.job, scores or _scores(experiment, label, parts)
     trials = {split: own.job for split, own in experiment.trials.items()}
-    count = sum(len(own.trials.test) for own in experiment.trials.values())
-    memory = BASE_MB + 200 + count * (200 + 30 * len(conditions)) / 1e6
-    scores = {}
-    for split in trials:
-        versions = [trial_versions(experiment.config, split, c) for c in conditions]
-        parts = [
-            {"backend": b.models[-1], "vectors": [list(map(b.vectors, pair)) for pair in versions]}
-            for b in branches.values()
-        ]
-        scores[split] = job(
-            "scores", f"{label} scores", memory, trials=trials[split], branches=parts
-        )
     calibration = job(
         "calibration",
         f"{label} calibration",
-        memory,
+        _memory_mb(experiment, 100 if settings.side_information else 30),
         scores=scores,
         trials=trials,
         settings=settings,
+        saved=saved,
     )
+    own = {"scores": scores["eval"], "calibration": calibration}
     metrics = job(
-        "metrics",
-        f"{label} metrics",
-        memory,
-        scores=scores["eval"],
-        calibration=calibration,
-        trials=trials["eval"],
-        saved_weights=saved and saved.header.calibration and saved.header.calibration.weights,
+        "metrics", f"{label} metrics", _memory_mb(experiment), **own, trials=trials["eval"]
     )
-    models = {name: branch.models for name, branch in branches.items()}
-    return {
-        "models": models,
-        "scores": scores["eval"],
-        "calibration": calibration,
-        "metrics": metrics,
-    }
+    models = [{name: branch.models for name, branch in branches.items()} for branches in parts]
+    return {"models": models, "metrics": metrics, **own}
 
 
-def trained_outcomes(
-    audio: AudioJobs, system: System, imported: Imported | None
-) -> Iterator[dict[str, object]]:
-    experiment, settings = audio.experiment, system.settings
-    front_end, dim, extractors = None, settings.ivector.dim, {}
-    if imported:
-        dim = imported.dim
-        extractors[POOLED] = _Branch(cache(partial(_sources, experiment, imported)), [])
-    else:
-        vts = settings.vts if STATISTICS_OF[system.base] == "vts" else None
-        front_end = FrontEnd(system.base, settings.features, vts, settings.ivector.posterior_scale)
-        for name in experiment.branches(system):
-            jobs = ExtractorJobs(
-                audio, system.name, name, front_end, settings.ubm, settings.ivector
-            )
-            extractors[name] = _Branch(cache(jobs.vectors), jobs.models)
-    for backend in experiment.design.backends:
-        label, branches = f"{system.name} {backend}", {}
-        for name, extractor in extractors.items():
-            segments, lda = experiment.members("train", name), settings.lda
-            versions = training_versions(experiment.design, backend)
-            scorer = audio.job(
-                "backend",
-                f"{label} back end",
-                BASE_MB + len(segments) / 100,
-                vectors=[job for version in versions for job in extractor.vectors(version)],
-                speakers={segment.id: segment.speaker for segment in segments},
-                lda=replace(lda, dim=widest_lda(segments, dim)) if lda.dim == "max" else lda,
-                plda=settings.plda,
-            )
-            branches[name] = replace(extractor, models=[*extractor.models, scorer])
-        names = {"system": system.name, "backend": backend, "base": system.base}
-        about = names | {"front_end": front_end, "swept": system.swept}
-        yield about | _evaluated(experiment, label, branches, settings.calibration)
+def _front_end(part: System) -> FrontEnd:
+    settings = part.settings
+    vts = settings.vts if STATISTICS_OF[part.base] == "vts" else None
+    return FrontEnd(part.base, settings.features, vts, settings.ivector.posterior_scale)
 
 
-def saved_outcome(audio: AudioJobs, saved: SavedSystem) -> dict[str, object]:
-    experiment, header, branches = audio.experiment, saved.header, {}
+def _trained(
+    audio: AudioJobs, part: System, backend: str, imported: Imported | None
+) -> dict[str, _Branch]:
+    experiment, settings, branches = audio.experiment, part.settings, {}
+    versions = training_versions(experiment.design, settings, backend)
+    for name in experiment.branches(part):
+        if imported:
+            branch = _Branch(partial(_sources, experiment, imported), [])
+        else:
+            training = versions if settings.augmentation.copies else versions[:1]
+            sizes = settings.ubm, settings.ivector
+            jobs = ExtractorJobs(audio, part.name, name, _front_end(part), *sizes, training)
+            branch = _Branch(cache(jobs.vectors), jobs.models)
+        segments, lda = experiment.training_segments(versions, name), settings.lda
+        widest = widest_lda(segments, imported.dim if imported else settings.ivector.dim)
+        scorer = audio.job(
+            "backend",
+            f"{part.name} {backend} back end",
+            BASE_MB + len(segments) / 100,
+            vectors=[job for version in versions for job in branch.vectors(version)],
+            speakers={segment.id: segment.speaker for segment in segments},
+            lda=replace(lda, dim=widest) if lda.dim == "max" else lda,
+            plda=settings.plda,
+        )
+        branches[name] = replace(branch, models=[*branch.models, scorer])
+    return branches
+
+
+def outcomes(
+    audio: AudioJobs, system: System, imported: Imported | ImportedScores | None
+) -> Iterator[Outcome]:
+    experiment, settings = audio.experiment, system.settings.calibration
+    front_ends = [] if imported else [_front_end(part) for part in system.parts]
+    about = {"system": system.name, "base": system.base, "swept": system.swept}
+    for backend in experiment.design.backends_of(system):
+        label = f"{system.name} {backend}"
+        if isinstance(imported, ImportedScores):
+            jobs = _evaluated(experiment, label, [], settings, scores=imported.jobs)
+        else:
+            parts = [_trained(audio, part, backend, imported) for part in system.parts]
+            jobs = _evaluated(experiment, label, parts, settings)
+        yield {"backend": backend, "front_ends": front_ends, **about, **jobs}
+
+
+def saved_outcome(audio: AudioJobs, saved: SavedSystem) -> Outcome:
+    experiment, header = audio.experiment, saved.header
     assert experiment.config.model
     content = file_digest(experiment.config.model)
-    for name, arrays in saved.branches.items():
+
+    def branch(part: int, name: str) -> _Branch:
+        arrays = saved.parts[part][name]
         models = experiment.workspace.source(
-            "vtspeaker.storage.saved_system", [content, name], partial(iter, [arrays])
+            "vtspeaker.storage.saved_system", [content, part, name], partial(iter, [arrays])
         )
         components, _, dim = arrays["matrix"].shape
         sizes = UbmSettings(components), IvectorSettings(dim)
-        jobs = ExtractorJobs(audio, header.system, name, header.front_end, *sizes, models)
-        branches[name] = _Branch(jobs.vectors, [models])
-    names = {"system": header.system, "backend": header.backend, "base": header.front_end.base}
-    about = names | {"front_end": header.front_end, "swept": {"system": header.system}}
+        jobs = ExtractorJobs(
+            audio, header.system, name, header.front_ends[part], *sizes, [], models
+        )
+        return _Branch(jobs.vectors, [models])
+
+    parts = [{name: branch(k, name) for name in own} for k, own in enumerate(saved.parts)]
     settings = experiment.config.calibration
-    return about | _evaluated(experiment, header.system, branches, settings, saved)
+    if header.calibration and header.calibration.has_side_information:
+        settings = replace(settings, side_information=True)
+    return {
+        "system": header.system,
+        "backend": header.backend,
+        "base": "saved",
+        "front_ends": header.front_ends,
+        "swept": {"system": header.system},
+        **_evaluated(experiment, header.system, parts, settings, header.calibration),
+    }

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from vtspeaker.config.design import System
-from vtspeaker.config.schema import EMBEDDINGS
+from vtspeaker.config.schema import EMBEDDINGS, SCORES
 from vtspeaker.corpus.segments import Segment
 from vtspeaker.corpus.splits import by_speaker
-from vtspeaker.pipeline.exchange import Imported
+from vtspeaker.pipeline.exchange import Imported, ImportedScores
 from vtspeaker.pipeline.experiment import Experiment
+from vtspeaker.pipeline.versions import training_versions
 from vtspeaker.storage.saved_system import POOLED
 
 _LEAST_SPEAKERS = 3
@@ -50,10 +51,12 @@ def _problems(system: System, segments: Sequence[Segment], dim: int) -> Iterator
         )
 
 
-def check_system(experiment: Experiment, system: System) -> Imported | None:
-    """Add to the experiment's findings. Returns the system's embeddings, if it has any."""
+def check_system(experiment: Experiment, system: System) -> Imported | ImportedScores | None:
+    """Add to the experiment's findings. Returns the system's embeddings or scores, if any."""
     imported, found = None, experiment.findings.problems
     with experiment.gathering():
+        if system.base == SCORES:
+            return ImportedScores(experiment, system)
         if system.base == EMBEDDINGS:
             imported = Imported(experiment, system)
             found += [f"system {system.name}: {problem}" for problem in imported.problems()]
@@ -62,6 +65,7 @@ def check_system(experiment: Experiment, system: System) -> Imported | None:
         dim = imported.dim if imported else system.settings.ivector.dim
         for branch in branches if experiment.splits["train"] else []:
             name = system.name + ("" if branch == POOLED else f" (sex {branch})")
-            segments = experiment.members("train", branch)
+            versions = training_versions(experiment.design, system.settings, "clean")
+            segments = experiment.training_segments(versions, branch)
             found += [f"system {name}: {problem}" for problem in _problems(system, segments, dim)]
     return imported

@@ -1,15 +1,15 @@
 """Versions of a split: its segments with one degradation, and where their noise comes from."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from vtspeaker.config.design import Design
-from vtspeaker.config.schema import Condition, Config, Side
+from vtspeaker.config.schema import SCORES, Condition, Config, Side, SystemSettings
 from vtspeaker.corpus.inspection import Inspector
-from vtspeaker.corpus.segments import Findings
-from vtspeaker.settings import Degradation
+from vtspeaker.corpus.segments import Findings, Segment
+from vtspeaker.settings import Copy, Degradation
 
 SIDES = ("enrol", "test")
 
@@ -29,9 +29,19 @@ class Version:
     split: str
     degradation: Degradation = field(default_factory=Degradation)
     noise: NoiseSource | None = None
+    copy: Copy | None = None  # made before any degradation, and then with the noise
+
+    def of(self, segment: Segment) -> Segment:
+        """At another speed, a speaker is someone else. No table's cell holds a line break."""
+        if not self.copy or self.copy.speed == 1:
+            return segment
+        mark = f"\n{self.copy.speed:g}"
+        return replace(segment, id=segment.id + mark, speaker=segment.speaker + mark)
 
     @property
     def label(self) -> str:
+        if self.copy:
+            return f"{self.split}_speed{self.copy.speed:g}_copy{self.copy.number}"
         how = self.degradation
         noise = "clean" if how.snr is None else f"{how.pool}{how.snr:g}dB"
         return f"{self.split}_{noise}" + (f"_{how.seconds:g}s" if how.seconds else "")
@@ -54,14 +64,25 @@ def trial_versions(config: Config, split: str, condition: Condition) -> list[Ver
     return [_version(config, split, side, getattr(condition, side)) for side in SIDES]
 
 
-def training_versions(design: Design, backend: str) -> list[Version]:
+def training_versions(design: Design, settings: SystemSettings, backend: str) -> list[Version]:
+    """The audio as it is comes first. Copies use the training noise if the experiment has any."""
+    if (wanted := settings.augmentation).copies:
+        noise = _version(design.config, "train", "train", Side(snr=0)).noise
+        return [Version("train")] + [
+            Version(
+                "train", Degradation(pool="train"), noise if design.training_snrs else None, copy
+            )
+            for speed in dict.fromkeys([1.0, *wanted.speeds])
+            for copy in (Copy(speed, k + 1, wanted.rooms) for k in range(wanted.copies))
+        ]
     snrs = design.training_snrs if backend == "multistyle" else []
     return [_version(design.config, "train", "train", Side(snr=snr)) for snr in [None, *snrs]]
 
 
 def all_versions(design: Design, splits: list[str]) -> Iterator[Version]:
-    for backend in [] if design.config.model else design.backends:
-        yield from training_versions(design, backend)
+    for system in design.systems:
+        for backend in design.backends if system.base == SCORES else design.backends_of(system):
+            yield from training_versions(design, system.settings, backend)
     for split in splits:
         for condition in design.conditions:
             yield from trial_versions(design.config, split, condition)

@@ -17,6 +17,7 @@ from vtspeaker.storage.trial_text import write_key
 
 _NOTE = """Kaldi data folders of {corpus}, one for each split and degradation.
 Extract an embedding for every utterance in every folder, and keep the utterance ids.
+Or write `enrol test score` lines for each file trials_<name> to a file scores_<name>.
 """
 _LOUDEST, _QUIETEST = 0.999, 0.03  # peaks, between which 16 bits hold the audio as it is
 
@@ -56,16 +57,22 @@ def _write_folder(staging: Path, final: Path, folder: Folder) -> None:
         _write_table(staging / "spk2gender", sexes)
 
 
+def model_ids(trials: Trials, utterances: list[str]) -> list[str]:
+    """An enrolment goes by its utterance's id, unless some have several."""
+    if len(trials.members) > len(trials.models):
+        return [file_name(model) for model in trials.models.tolist()]
+    return [utterances[k] for k in trials.members]
+
+
 def _write_key(staging: Path, key: Key, data: dict[str, Folder]) -> None:
     trials, name = build(Trials, read_record(key.trials)), file_name(key.name)
     enrolled, tests = (
         [data[side].utterances.get(segment, ("", ""))[1] for segment in trials.segments.tolist()]
         for side in key.sides
     )
-    members = [" ".join(enrolled[k] for k in own) for own in trials.enrolments]
-    models = members
-    if len(trials.members) > len(members):
-        models = [file_name(model) for model in trials.models.tolist()]
+    models = model_ids(trials, enrolled)
+    if len(trials.members) > len(models):
+        members = [" ".join(enrolled[k] for k in own) for own in trials.enrolments]
         _write_table(staging / f"enrolments_{name}", dict(zip(models, members, strict=True)))
     write_key(staging / f"trials_{name}", models, tests, trials, slice(None), " ")
 

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from vtspeaker.arrays import Array
-from vtspeaker.backend.calibration import apply
 from vtspeaker.corpus.trials import Trials
 from vtspeaker.evaluation.bootstrap import bootstrap, interval
 from vtspeaker.evaluation.curves import bayes_errors, det_points, tippett_points
@@ -33,15 +32,9 @@ def _trials_digest(trials: Trials, chosen: Array) -> str:
     return f"{(enrol * test).sum():016x}"
 
 
-def run(
-    output: Path,
-    scores: Path,
-    calibration: Path,
-    trials: Path,
-    saved_weights: tuple[float, float] | None,
-) -> None:
-    data, calibrated = build(Trials, read_record(trials)), read_record(calibration)["llrs"]
-    all_sides = data.sides
+def run(output: Path, scores: Path, calibration: Path, trials: Path) -> None:
+    data, ratios = build(Trials, read_record(trials)), read_record(calibration)
+    all_sides, calibrated = data.sides, ratios["llrs"]
 
     def rows() -> Iterator[dict[str, Any]]:
         for condition, record in enumerate(read_records(scores)):
@@ -53,8 +46,8 @@ def run(
                 values, roc = measure(own, targets, llrs), Roc.of(own, targets)
                 for name, column in zip(METRICS, draws.T, strict=True):
                     values[f"{name}_low"], values[f"{name}_high"] = interval(column)
-                if saved_weights:
-                    as_saved = apply(np.array(saved_weights), own[:, None])
+                if ratios["as_saved"].size:
+                    as_saved = ratios["as_saved"][condition, chosen]
                     values["cllr_as_saved"] = measure(own, targets, as_saved)["cllr"]
                 yield {
                     "place": [condition, label],

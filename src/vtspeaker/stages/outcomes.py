@@ -45,9 +45,9 @@ class Outcome:
     system: str
     backend: str
     base: str
-    front_end: FrontEnd | None  # None for imported embeddings
+    front_ends: list[FrontEnd]  # of each part; none for another toolkit's system
     swept: dict[str, Any]
-    models: dict[str, list[Path]]  # for each branch
+    models: list[dict[str, list[Path]]]  # for each part and branch
     scores: Path
     calibration: Path
     metrics: Path

@@ -30,8 +30,10 @@ def _em_curves(outcomes: Sequence[Outcome]) -> dict[str, dict[str, Array]]:
     curves: dict[str, dict[str, Array]] = defaultdict(dict)
     for outcome in outcomes:
         titles = ["UBM, per frame", "T, per segment", f"PLDA ({outcome.backend}), per vector"]
-        for branch, paths in outcome.models.items():
-            name = outcome.system + ("" if branch == POOLED else f", sex {branch}")
+        models = [(k, *own) for k, part in enumerate(outcome.models, 1) for own in part.items()]
+        for part, branch, paths in models:
+            name = outcome.system + (f", part {part}" if len(outcome.models) > 1 else "")
+            name += "" if branch == POOLED else f", sex {branch}"
             for title, path in zip(titles[-len(paths) :], paths, strict=True):
                 if name not in curves.get(title, {}):
                     record = read_record(path)
@@ -42,10 +44,10 @@ def _em_curves(outcomes: Sequence[Outcome]) -> dict[str, dict[str, Array]]:
 
 def _snr_estimates(about: About, outcomes: Sequence[Outcome]) -> dict[float | None, Array]:
     estimates = defaultdict(list)
-    for outcome in [outcome for outcome in outcomes if outcome.front_end][:1]:
+    for outcome in [outcome for outcome in outcomes if outcome.front_ends][:1]:
         for condition, record in zip(about.conditions, read_records(outcome.scores), strict=True):
-            for snr, side in zip(condition.snrs, ("enrol_quality", "test_quality"), strict=True):
-                estimates[snr].append(record[side][:, 1])
+            for snr, side in zip(condition.snrs, record["quality"][..., 1], strict=True):
+                estimates[snr].append(side[np.isfinite(side)])
     return {snr: np.concatenate(parts) for snr, parts in estimates.items()}
 
 
@@ -80,6 +82,8 @@ def present(folder: Path, about: About, outcomes: Sequence[Outcome], rows: Seque
             )
             sections["Sweep"] = written("sweep", [tables.sweep_table(rows, corpus)])
             sections["Sweep"] += drawn("sweep", plots.sweep(), "pdf")
+        pairs = about.config["comparisons"]
+        sections["Comparisons"] = written("comparisons", tables.comparisons(rows, pairs, corpus))
         sections["Claims"] = written("claims", claim_tables(rows, corpus))
         for condition, figure in plots.det():
             sections["DET curves"] += drawn(f"det_{file_name(condition)}", figure, "pdf")

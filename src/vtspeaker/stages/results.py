@@ -17,12 +17,12 @@ from vtspeaker.stages.presentation import present
 from vtspeaker.storage.atomic import write_text
 from vtspeaker.storage.published import file_name, publishing
 from vtspeaker.storage.records import build, read_record, read_records
-from vtspeaker.storage.saved_system import Calibration, Header, SavedSystem, save_system
+from vtspeaker.storage.saved_system import Header, SavedSystem, save_system
 from vtspeaker.storage.trial_text import write_key, write_scores
 
 _SCORES_NOTE = """Scores on {corpus}.
 <system>.<backend>.<condition>.llr  enrol, test, calibrated natural-log likelihood ratio (unbounded)
-<system>.<backend>.<condition>.raw  enrol, test, PLDA score
+<system>.<backend>.<condition>.raw  enrol, test, score before calibration
 <condition>.key                     enrol, test, target or nontarget
 """
 _UNCALIBRATED = (
@@ -61,7 +61,7 @@ def _write_draws(path: Path, rows: Sequence[Row]) -> None:
 
 
 def _save(folder: Path, about: About, outcome: Outcome, training_audio: list[str]) -> None:
-    if outcome.front_end is None:
+    if not outcome.front_ends:
         return
     if summary := json.loads(read_record(outcome.calibration)["summary"].item()):
         conditions = ", ".join(condition.name for condition in about.conditions)
@@ -70,14 +70,17 @@ def _save(folder: Path, about: About, outcome: Outcome, training_audio: list[str
         system=outcome.system,
         backend=outcome.backend,
         trained_on=about.trained_on,
-        front_end=outcome.front_end,
-        calibration=summary and Calibration(**summary),
+        front_ends=outcome.front_ends,
+        calibration=summary,
     )
-    branches = {
-        name: {key: array for path in paths for key, array in read_record(path).items()}
-        for name, paths in outcome.models.items()
-    }
-    system = SavedSystem(header, branches, np.array(training_audio))
+    parts = [
+        {
+            name: {key: array for path in paths for key, array in read_record(path).items()}
+            for name, paths in branches.items()
+        }
+        for branches in outcome.models
+    ]
+    system = SavedSystem(header, parts, np.array(training_audio))
     save_system(folder / f"{_stem(outcome)}.npz", system)
 
 

@@ -1,6 +1,5 @@
-"""Score a split's trials in each condition."""
+"""Score a split's trials in each condition. A system's score is the sum of its parts'."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,38 +17,43 @@ class Branch:
     vectors: list[tuple[list[Path], list[Path]]]  # each condition's enrolment and test shards
 
 
-def _side(paths: list[Path], trials: Trials, needed: Array) -> tuple[Array, Array, Array]:
-    """Vectors and qualities of the needed segments, and each segment's row in them, or -1."""
+def _side(paths: list[Path], trials: Trials, needed: Array, quality: Array) -> tuple[Array, Array]:
+    """The needed segments' vectors, and each segment's row in them, or -1. Fills in `quality`."""
     numbers = dict(zip(trials.segments[needed].tolist(), needed.tolist(), strict=True))
     records = [record for record in read_records(*paths) if record["id"].item() in numbers]
-    rows = np.full(len(trials.segments), -1)
-    rows[[numbers[record["id"].item()] for record in records]] = np.arange(len(records))
-    vectors, quality = (np.array([record[k] for record in records]) for k in ("vector", "quality"))
-    return vectors, quality.reshape(-1, 2), rows
+    rows, found = np.full(len(trials.segments), -1), [numbers[r["id"].item()] for r in records]
+    rows[found] = np.arange(len(records))
+    quality[found] = np.reshape([record["quality"] for record in records], (-1, 2))
+    return np.array([record["vector"] for record in records]), rows
 
 
-def _conditions(trials: Trials, branches: list[Branch]) -> Iterator[Record]:
+def _scored(trials: Trials, branches: list[Branch], condition: int) -> Record:
     tested, enrolments = np.unique(trials.test), trials.enrolments
-    for condition in range(len(branches[0].vectors)):
-        scores, qualities = np.full(len(trials.test), np.nan, np.float32), []
-        for branch in branches:
-            enrol_paths, test_paths = branch.vectors[condition]
-            enrolled, enrol_quality, enrol_rows = _side(enrol_paths, trials, trials.members)
-            tests, test_quality, test_rows = _side(test_paths, trials, tested)
-            qualities.append((enrol_quality, test_quality))
-            own = np.array([(enrol_rows[members] >= 0).all() for members in enrolments])
-            if (chosen := own[trials.enrol] & (test_rows[trials.test] >= 0)).any():
-                models = [enrol_rows[enrolments[model]] for model in np.flatnonzero(own)]
-                pairs = (np.cumsum(own) - 1)[trials.enrol[chosen]], test_rows[trials.test[chosen]]
-                scorer = build(Scorer, read_record(branch.backend))
-                scores[chosen] = scorer.score(enrolled, models, tests, pairs)
-        if not np.isfinite(scores).all():
-            trial = int(np.isfinite(scores).argmin())
-            names = trials.models[trials.enrol[trial]], trials.segments[trials.test[trial]]
-            raise ArithmeticError(f"trial {' '.join(names)} got no finite score")
-        enrol_quality, test_quality = map(np.concatenate, zip(*qualities, strict=True))
-        yield {"scores": scores, "enrol_quality": enrol_quality, "test_quality": test_quality}
+    scores = np.full(len(trials.test), np.nan, np.float32)
+    quality = np.full((2, len(trials.segments), 2), np.nan, np.float32)
+    for branch in branches:
+        enrol_paths, test_paths = branch.vectors[condition]
+        enrolled, enrol_rows = _side(enrol_paths, trials, trials.members, quality[0])
+        tests, test_rows = _side(test_paths, trials, tested, quality[1])
+        own = np.array([(enrol_rows[members] >= 0).all() for members in enrolments])
+        if (chosen := own[trials.enrol] & (test_rows[trials.test] >= 0)).any():
+            models = [enrol_rows[enrolments[model]] for model in np.flatnonzero(own)]
+            pairs = (np.cumsum(own) - 1)[trials.enrol[chosen]], test_rows[trials.test[chosen]]
+            scorer = build(Scorer, read_record(branch.backend))
+            scores[chosen] = scorer.score(enrolled, models, tests, pairs)
+    if not np.isfinite(scores).all():
+        trial = int(np.isfinite(scores).argmin())
+        names = trials.models[trials.enrol[trial]], trials.segments[trials.test[trial]]
+        raise ArithmeticError(f"trial {' '.join(names)} got no finite score")
+    return {"scores": scores, "quality": quality}
 
 
-def run(output: Path, trials: Path, branches: list[Branch]) -> None:
-    write_records(output, _conditions(build(Trials, read_record(trials)), branches))
+def run(output: Path, trials: Path, parts: list[list[Branch]]) -> None:
+    """`quality` is the first part's, by side and segment: NaN where a segment is not used."""
+    data = build(Trials, read_record(trials))
+
+    def summed(condition: int) -> Record:
+        records = [_scored(data, branches, condition) for branches in parts]
+        return records[0] | {"scores": np.sum([r["scores"] for r in records], axis=0)}
+
+    write_records(output, map(summed, range(len(parts[0][0].vectors))))

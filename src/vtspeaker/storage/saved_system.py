@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from vtspeaker.arrays import Array
+from vtspeaker.backend.calibration import Calibration
 from vtspeaker.errors import InputError
 from vtspeaker.settings import FrontEnd
 from vtspeaker.storage.atomic import replacing
@@ -22,32 +23,28 @@ ARRAYS = (
 )
 
 
-class Calibration(BaseModel):
-    weights: tuple[float, float]  # slope and offset, to a natural log
-    bounds: tuple[float, float]  # natural logs
-    data: str
-    speech_seconds: tuple[float, float]
-    snr: tuple[float, float]
-    enrolment_sizes: tuple[int, int]
-
-
 class Header(BaseModel):
     system: str
     backend: str
     trained_on: str
-    front_end: FrontEnd
+    front_ends: list[FrontEnd]  # one for each part
     calibration: Calibration | None
 
 
 @dataclass(frozen=True)
 class SavedSystem:
     header: Header
-    branches: dict[str, dict[str, Array]]
+    parts: list[dict[str, dict[str, Array]]]  # each one's arrays, by branch
     training_audio: Array  # digests, so that it is never validated on its own training files
 
 
 def save_system(path: Path, system: SavedSystem) -> None:
-    arrays = {f"{b}.{name}": own[name] for b, own in system.branches.items() for name in ARRAYS}
+    arrays = {
+        f"{k}.{branch}.{name}": own[name]
+        for k, part in enumerate(system.parts)
+        for branch, own in part.items()
+        for name in ARRAYS
+    }
     arrays["format_version"] = np.array(FORMAT_VERSION)
     arrays["header"] = np.array(system.header.model_dump_json())
     arrays["training_audio"] = system.training_audio
@@ -60,9 +57,12 @@ def load_system(path: Path) -> SavedSystem:
         with np.load(path, allow_pickle=False) as file:
             if (version := int(file["format_version"])) == FORMAT_VERSION:
                 header = Header.model_validate(json.loads(file["header"].item()))
-                names = [name.removesuffix(".matrix") for name in file if name.endswith(".matrix")]
-                branches = {b: {name: file[f"{b}.{name}"] for name in ARRAYS} for b in names}
-                return SavedSystem(header, branches, file["training_audio"])
+                branches = dict.fromkeys(name.split(".")[1] for name in file if "." in name)
+                parts = [
+                    {b: {name: file[f"{k}.{b}.{name}"] for name in ARRAYS} for b in branches}
+                    for k in range(len(header.front_ends))
+                ]
+                return SavedSystem(header, parts, file["training_audio"])
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}); correct the path") from None
     except (EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile):
