@@ -1,15 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo librispeech test lint
+# With a copy of the corpus: make librispeech LIBRISPEECH=/path/to/LibriSpeech
+REAL_SPEECH = $(if $(LIBRISPEECH),--config "corpus={path: '$(LIBRISPEECH)'}")
+
+.PHONY: demo librispeech robust ablation tuning yardstick test lint
 
 demo: .venv/.installed
 	$(BIN)/snakemake $(OPTIONS)
 
-# With a copy of the corpus: make librispeech LIBRISPEECH=/path/to/LibriSpeech
-librispeech: .venv/.installed
-	$(BIN)/snakemake $(OPTIONS) --configfile workflow/experiments/librispeech.yaml \
-		$(if $(LIBRISPEECH),--config "corpus={path: '$(LIBRISPEECH)'}")
+librispeech robust ablation tuning: .venv/.installed
+	$(BIN)/snakemake $(OPTIONS) --configfile workflow/experiments/$@.yaml $(REAL_SPEECH)
 
 test: .venv/.installed
 	$(BIN)/pytest -q

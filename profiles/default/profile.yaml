@@ -4,4 +4,5 @@ nolock: true
 rerun-incomplete: true
 # Settings, code and inputs are in each job's digest, and so in its file name.
 rerun-triggers: [mtime]
+scheduler: greedy  # the default starts a solver for every job
 quiet: [host, reason]

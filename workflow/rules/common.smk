@@ -26,3 +26,10 @@ def planned(target, part):
         return getattr(experiment.plan(target), part)
 
     return after_downloads
+
+
+onstart:
+    # With a rate limit, Snakemake 9.27 adds a once-a-second timer for every job that has ended,
+    # and after some hundreds they take a whole core. No option turns the limit off.
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
