@@ -26,7 +26,7 @@ noise:
   babble_streams: 16
 
 # In place of noise.snrs. `noise` is babble, or a recording, whose first half goes to enrolments
-# and second half to tests; `seconds` cuts the segment.
+# and second half to tests, or a list of recordings to draw from; `seconds` cuts the segment.
 #   - {name: clean}
 #   - {name: short noisy test, enrol: {}, test: {snr: 8, noise: babble, seconds: 5}}
 conditions: null

@@ -44,7 +44,7 @@ def test_kaldi_folders_with_a_trial_list_export_and_take_embeddings(project, cor
     config = CLEAN_MVN | {
         "corpus": {"kind": "kaldi", "path": "."},
         "trials": "trials",
-        "conditions": [{"name": "hum", "test": {"snr": 20, "noise": "hum.flac", "seconds": 3}}],
+        "conditions": [{"name": "hum", "test": {"snr": 20, "noise": ["hum.flac"], "seconds": 3}}],
         "systems": ["mvn", {"name": "other", "base": "embeddings", "path": "vectors.ark"}],
     }
     project.run(config, "export")

@@ -53,7 +53,7 @@ class Noise(Section):
 
 class Side(Section):
     snr: Snr | None = None
-    noise: str | None = None
+    noise: Annotated[list[str], Field(min_length=1)] | str | None = None
     seconds: Seconds | None = None
 
 

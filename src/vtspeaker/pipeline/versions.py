@@ -50,8 +50,9 @@ class Version:
 def _version(config: Config, split: str, pool: str, side: Side) -> Version:
     if side.snr is None:
         return Version(split, Degradation(seconds=side.seconds))
-    if side.noise not in (None, "babble"):
-        noise = NoiseSource(False, (Path(side.noise),), 0 if pool == "enrol" else 1)
+    if side.noise and side.noise != "babble":
+        files = [side.noise] if isinstance(side.noise, str) else side.noise
+        noise = NoiseSource(False, tuple(map(Path, files)), 0 if pool == "enrol" else 1)
     elif side.noise is None and config.noise.recordings:
         noise = NoiseSource(False, tuple(getattr(config.noise.recordings, pool)))
     else:
