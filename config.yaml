@@ -12,7 +12,7 @@ corpus:
   folders: null         # kaldi only: {train: [...], dev, eval, enrol, test, babble}
   holdout: null         # for tuning: evaluate on this share of the training speakers instead
 
-synthetic: {train_speakers: 50, eval_speakers: 24, babble_speakers: 12, sessions: 5, seconds: 6}
+synthetic: {train_speakers: 32, eval_speakers: 22, babble_speakers: 12, sessions: 4, seconds: 6}
 
 trials: null            # a trial list; without one, evaluation segments of the same sex are paired
 dev_trials: null        # the same for the dev split

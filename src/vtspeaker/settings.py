@@ -16,10 +16,10 @@ Share = Annotated[float, Interval(ge=0, le=1)]
 
 @dataclass(frozen=True)
 class SyntheticSettings:
-    train_speakers: Annotated[int, Interval(ge=2, le=10_000)] = 50
-    eval_speakers: Annotated[int, Interval(ge=2, le=10_000)] = 24
+    train_speakers: Annotated[int, Interval(ge=2, le=10_000)] = 32
+    eval_speakers: Annotated[int, Interval(ge=2, le=10_000)] = 22
     babble_speakers: Annotated[int, Interval(ge=0, le=1_000)] = 12
-    sessions: Annotated[int, Interval(ge=2, le=100)] = 5
+    sessions: Annotated[int, Interval(ge=2, le=100)] = 4
     seconds: Annotated[float, Interval(ge=2, le=3600)] = 6.0
 
 

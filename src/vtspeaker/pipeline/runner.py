@@ -1,6 +1,7 @@
 """Running one job from its specification."""
 
 import ctypes
+import gc
 import json
 import platform
 import resource
@@ -33,7 +34,10 @@ def _run(output: Path, threads: int) -> str:
     if code_digest(spec["modules"]) != spec["code"]:
         raise InputError("the code or a library changed during the run; run snakemake again")
     progress.job_label.set(spec["label"])
+    gc.disable()  # searching the libraries' objects for garbage costs a third of a second a job
     stage, *_ = [import_module(module) for module in spec["modules"]]
+    gc.freeze()
+    gc.enable()
     with workers(threads):
         validate_call(stage.run)(output, **spec["parameters"])
     return str(spec["label"])
