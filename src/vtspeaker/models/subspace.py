@@ -1,20 +1,17 @@
-"""The total variability model and the posterior of its latent vector (eqs. 14 to 17).
-
-Symmetric matrices of the subspace's size are kept in LAPACK's rectangular full packed format, so
-that a weighted sum of them is a matrix product and needs no unpacking before it is factorised.
-"""
+"""The total variability model and the posterior of its latent vector (eqs. 14 to 17)."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.linalg import lapack
 
 from vtspeaker.arrays import Array
 from vtspeaker.models import conjugate_gradients
+from vtspeaker.models.packed import factorise, invert_factorised, packed_identity
 from vtspeaker.models.stack import Stack
 from vtspeaker.parallel import each, slices
 
@@ -39,16 +36,6 @@ class Evidence:
         assert self.precisions is not None
         stack = Stack.of_vectors(offsets.reshape(len(self.counts), -1), self.precisions.shape[0])
         return (self.precisions @ stack).vectors().ravel()
-
-
-@cache
-def packed_identity(size: int) -> Array:
-    return lapack.strttf(np.eye(size, dtype=np.float32))[0]
-
-
-def unpack(size: int, packed: Array) -> Array:
-    upper = np.triu(lapack.stfttr(size, packed)[0])
-    return upper + np.triu(upper, 1).T
 
 
 def product(left: Array, right: Array) -> Array:
@@ -113,7 +100,7 @@ class Posterior:
         self.first = np.array([evidence.first.ravel() for evidence in batch], np.float32)
         self.factors = product(self.counts, subspace.grams)
         self.factors += packed_identity(subspace.dim)
-        each(lambda packed: lapack.spftrf(subspace.dim, packed, overwrite_a=True), self.factors)
+        each(partial(factorise, subspace.dim), self.factors)
         self.projections = product(self.first, subspace.flat)
         if batch[0].precisions is None:
             self.means = self._covariance_times(self.projections, np.arange(len(batch)))
@@ -150,7 +137,7 @@ class Posterior:
         moments, dim = self.factors.copy(), self.subspace.dim
 
         def fill(segment: int) -> None:
-            lapack.spftri(dim, moments[segment], overwrite_a=True)
+            invert_factorised(dim, moments[segment])
             mean = self.means[segment][:, None]
             lapack.ssfrk(dim, 1, 1, mean, 1, moments[segment], overwrite_c=True)
 

@@ -6,6 +6,7 @@ means meet each segment's own precisions and the posterior covariances are poole
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
@@ -13,16 +14,9 @@ from scipy.linalg import lapack
 
 from vtspeaker.arrays import Array
 from vtspeaker.models import conjugate_gradients
+from vtspeaker.models.packed import factorise, packed_identity, unpack
 from vtspeaker.models.stack import Stack
-from vtspeaker.models.subspace import (
-    BATCH,
-    Evidence,
-    Posterior,
-    Subspace,
-    packed_identity,
-    product,
-    unpack,
-)
+from vtspeaker.models.subspace import BATCH, Evidence, Posterior, Subspace, product
 from vtspeaker.parallel import batches, each, slices, stream
 from vtspeaker.settings import IvectorSettings
 
@@ -156,7 +150,8 @@ class EmStep:
     def maximise(self) -> Array:
         dim, old = self.subspace.dim, self.subspace.matrix
         components = np.arange(len(old))
-        factors = each(lambda packed: lapack.spftrf(dim, packed)[0], self.second)
+        factors = self.second.copy()
+        each(partial(factorise, dim), factors)
 
         def divide(matrices: Array, components: Array) -> Array:
             def solve(k: int) -> Array:
