@@ -1,4 +1,4 @@
-"""The `vtspeaker` command. Each subcommand imports what it needs, for a quick start."""
+"""The `vtspeaker` command. Its imports are lazy, for a quick start."""
 
 import argparse
 import dataclasses
@@ -12,11 +12,13 @@ from pathlib import Path
 
 import vtspeaker
 from vtspeaker.errors import InputError, explain
+lazy from vtspeaker.evaluation.figures import det_plot, render
+lazy from vtspeaker.projects import create_project
+lazy from vtspeaker.storage.atomic import replacing
+lazy from vtspeaker.storage.embeddings import check_destination, write_embeddings
 
 
 def _init(arguments: argparse.Namespace) -> None:
-    from vtspeaker.projects import create_project
-
     create_project(arguments.folder)
     print(f"Created {arguments.folder}. There, `vtspeaker run` runs the experiment in config.yaml.")
 
@@ -69,8 +71,6 @@ def _refuse_overwriting(output: Path, *inputs: Path) -> None:
 
 
 def _extract(arguments: argparse.Namespace) -> None:
-    from vtspeaker.storage.embeddings import check_destination, write_embeddings
-
     _refuse_overwriting(arguments.out, arguments.model, arguments.manifest)
     check_destination(arguments.out, [])
     vectors = vtspeaker.extract_corpus(vtspeaker.Recogniser(arguments.model), arguments.manifest)
@@ -79,9 +79,6 @@ def _extract(arguments: argparse.Namespace) -> None:
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:
-    from vtspeaker.evaluation.figures import det_plot, render
-    from vtspeaker.storage.atomic import replacing
-
     plot = arguments.plot or Path(f"{arguments.scores.name}.det.png")
     if plot.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"{plot}: end the plot's name in .png, .pdf or .svg")

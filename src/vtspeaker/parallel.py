@@ -9,12 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
 
@@ -29,19 +25,21 @@ def workers(count: int) -> Iterator[None]:
             _pool.reset(token)
 
 
-def each(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def each[Item, Result](function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Map in order. A call from inside a worker runs in that worker."""
     pool = _pool.get()
     return list(pool.map(function, items) if pool else map(function, items))
 
 
-def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def batches[Item](items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
         yield batch
 
 
-def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def stream[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     """Like `each`, but with few items in memory at a time."""
     for batch in batches(items, 32):
         yield from each(function, batch)

@@ -3,16 +3,13 @@
 import sys
 from collections.abc import Iterable
 from contextvars import ContextVar
-from typing import TypeVar
 
 from tqdm import tqdm
-
-Item = TypeVar("Item")
 
 job_label: ContextVar[str] = ContextVar("job_label", default="")
 
 
-def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
+def progress[Item](items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
     if sys.stderr.isatty() and not job_label.get():
         return tqdm(items, label, total, delay=2, leave=False)
     # Jobs share a terminal or a log, where whole lines read better than a moving bar.

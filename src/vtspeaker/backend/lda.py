@@ -17,7 +17,7 @@ class SpeakerSums:
     second: Array  # (n_dimensions, n_dimensions)
 
     @classmethod
-    def empty(cls, speakers: int, dim: int) -> "SpeakerSums":
+    def empty(cls, speakers: int, dim: int) -> SpeakerSums:
         return cls(np.zeros(speakers), np.zeros((speakers, dim)), np.zeros((dim, dim)))
 
     def add(self, vectors: Array, speakers: Array) -> None:

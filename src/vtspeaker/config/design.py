@@ -32,10 +32,10 @@ class System:
     settings: SystemSettings
     paths: list[Path] = field(default_factory=list)
     swept: dict[str, Any] = field(default_factory=dict)  # with "system", its name before the sweep
-    fused: list["System"] = field(default_factory=list)
+    fused: list[System] = field(default_factory=list)
 
     @property
-    def parts(self) -> list["System"]:
+    def parts(self) -> list[System]:
         return self.fused or [self]
 
 

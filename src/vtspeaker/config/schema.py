@@ -1,14 +1,15 @@
 """The schema of config.yaml, which explains each key."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from vtspeaker import settings
 
-Item = TypeVar("Item")
-Several = Annotated[list[Item], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+type Several[Item] = Annotated[
+    list[Item], BeforeValidator(lambda v: v if isinstance(v, list) else [v])
+]
 Name = Annotated[str, Field(min_length=1, max_length=80, pattern=r"^[^\x00-\x1f]*$")]
 Snr = Annotated[float, Field(ge=-30, le=100)]
 Seconds = Annotated[float, Field(ge=1)]

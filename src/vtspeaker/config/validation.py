@@ -5,14 +5,13 @@ import difflib
 import typing
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
 from vtspeaker.errors import refuse
 
-Model = TypeVar("Model", bound=BaseModel)
 _TEXT_KEYS = ("name", "description")
 
 
@@ -43,7 +42,9 @@ def _explain(kind: type[BaseModel], error: Mapping[str, Any]) -> str:
     return f"{where} is {error['input']!r}; {error['msg'].replace('Input should', 'it should')}"
 
 
-def validated(kind: type[Model], values: Mapping[str, Any], subject: str) -> Model:
+def validated[Model: BaseModel](
+    kind: type[Model], values: Mapping[str, Any], subject: str
+) -> Model:
     try:
         return kind.model_validate(values)
     except ValidationError as error:

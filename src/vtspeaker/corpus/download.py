@@ -27,7 +27,6 @@ def download(url: str, md5: str, folder: Path, done: Path) -> None:
             "mirror, or set corpus.path to a copy"
         ) from None
     with tarfile.open(archive, "r|*") as members:
-        members.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
-        members.extractall(folder)
+        members.extractall(folder, filter="data")
     write_text(done, md5)
     shutil.rmtree(archives)

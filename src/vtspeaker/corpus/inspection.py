@@ -58,7 +58,7 @@ def _key(piece: Piece) -> str:
     """The change time moves with any write, even one that puts the modification time back."""
     try:
         status = piece.path.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""
     stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
     return f"{stamp} {piece.channel} {piece.start} {piece.end}"

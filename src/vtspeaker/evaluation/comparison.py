@@ -28,7 +28,7 @@ def _load(name: Path) -> tuple[list[Measured], str]:
         values = [{metric: float(line[metric]) for metric in METRICS} for line in lines]
         names = [(line["system"], line["backend"], line["condition"]) for line in lines]
         corpus = lines[0]["corpus"]
-    except (IndexError, KeyError, TypeError, ValueError):
+    except IndexError, KeyError, TypeError, ValueError:
         raise InputError(f"{path} is not as the workflow wrote it; run snakemake again") from None
     draws, trials = [None] * len(lines), [""] * len(lines)
     if (path.parent / DRAWS_FILE).exists():

@@ -56,7 +56,7 @@ class Table:
     def text(self) -> str:
         lines = [self.header, *self.rows]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        body = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+        body = ["  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines]
         return "\n".join([self.title, "", *body, "", self.caption])
 
 

@@ -30,7 +30,7 @@ class Roc:
     nontargets: Array
 
     @classmethod
-    def of(cls, scores: Array, targets: Array) -> "Roc":
+    def of(cls, scores: Array, targets: Array) -> Roc:
         levels, counts = np.unique(scores[targets], return_counts=True)
         others = np.sort(scores[~targets])
         edges = np.column_stack(
@@ -52,7 +52,7 @@ class Roc:
         return misses / misses[-1], false_alarms / false_alarms[0]
 
     @cached_property
-    def hull(self) -> "Roc":
+    def hull(self) -> Roc:
         total = self.targets + self.nontargets
         used = total > 0
         fit = isotonic_regression(self.targets[used] / total[used], weights=total[used])

@@ -27,17 +27,17 @@ class Measured:
         return f"{self.system}, {self.backend} back end"
 
     @np.errstate(divide="ignore", invalid="ignore")
-    def _paired(self, other: "Measured", metric: str, contrast: np.ufunc) -> Estimate:
+    def _paired(self, other: Measured, metric: str, contrast: np.ufunc) -> Estimate:
         """With its interval on the same draws (NaN if the trials differ)."""
         bounds = (float("nan"), float("nan"))
         if self.draws is not None and other.draws is not None and self.trials == other.trials:
             bounds = interval(contrast(self.draws, other.draws)[:, METRICS.index(metric)])
         return float(contrast(self.values[metric], other.values[metric])), *bounds
 
-    def minus(self, other: "Measured", metric: str) -> Estimate:
+    def minus(self, other: Measured, metric: str) -> Estimate:
         return self._paired(other, metric, np.subtract)
 
-    def over(self, other: "Measured", metric: str) -> Estimate:
+    def over(self, other: Measured, metric: str) -> Estimate:
         return self._paired(other, metric, np.divide)
 
 

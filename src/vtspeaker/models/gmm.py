@@ -3,8 +3,6 @@
 A diagonal covariance is one with blocks of size 1, so both kinds share all code.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cache, cached_property
 

@@ -1,7 +1,5 @@
 """One small block-diagonal matrix for each mixture component, in the layout of `lanes`."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -92,7 +90,7 @@ class Stack:
     def times(self, other: Stack, *, symmetric: bool) -> Stack:
         if self.shape[2] != other.shape[1] or (symmetric and self.shape[1] != other.shape[2]):
             raise ValueError(f"cannot multiply stacks of shapes {self.shape} and {other.shape}")
-        leading = map(max, self.tiles.shape[:2], other.tiles.shape[:2])
+        leading = map(max, self.tiles.shape[:2], other.tiles.shape[:2], strict=True)
         out = aligned((*leading, self.shape[1], other.shape[2], LANES))
         multiply(self.tiles, other.tiles, out, symmetric)
         return Stack(out, max(self.count, other.count))

@@ -1,7 +1,5 @@
 """The total variability model and the posterior of its latent vector (eqs. 14 to 17)."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial

@@ -1,7 +1,5 @@
 """A clean mixture adapted to noise by a vector Taylor series (Lei et al. 2013, section 2.1)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 

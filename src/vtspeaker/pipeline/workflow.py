@@ -15,6 +15,7 @@ from vtspeaker.config.design import design
 from vtspeaker.config.validation import check_yaml
 from vtspeaker.corpus.archives import archive_of
 from vtspeaker.errors import InputError, explain
+lazy from vtspeaker.pipeline.plan import plan_export, plan_results  # slow, and not for nodes
 
 
 @contextmanager
@@ -66,8 +67,6 @@ class Workflow:
         return lambda wildcards: _read_spec(self.work / kind / f"{wildcards.digest}.json")[key]
 
     def _plan(self, target: str) -> object:
-        from vtspeaker.pipeline.plan import plan_export, plan_results  # slow, and not for nodes
-
         with _reporting():
             return {"results": plan_results, "export": plan_export}[target](self.design)
 

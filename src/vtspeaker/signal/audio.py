@@ -38,7 +38,7 @@ def _open(path: Path) -> tuple[soundfile.SoundFile, bytes]:
         raise InputError(f"{path} is compressed with shorten; convert it with: {command}")
     try:
         return soundfile.SoundFile(path), header
-    except (soundfile.LibsndfileError, TypeError):  # TypeError: a .raw file, with no header
+    except soundfile.LibsndfileError, TypeError:  # TypeError: a .raw file, with no header
         remedy = "convert it to WAV, FLAC, Ogg, MP3 or SPHERE"
         raise InputError(f"{path} is damaged, or not in a known audio format; {remedy}") from None
 

@@ -38,7 +38,7 @@ def _read_stamp(folder: Path) -> tuple[str, dict[str, str]]:
         stamp = json.loads((folder / _STAMP).read_text())
         inside = {k: v for k, v in stamp["files"].items() if not {"..", "/"} & set(Path(k).parts)}
         return stamp["job"], inside
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return "", {}
 
 

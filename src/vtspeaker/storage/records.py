@@ -9,7 +9,7 @@ import io
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.lib.format import read_array, write_array
@@ -18,7 +18,6 @@ from vtspeaker.arrays import Array
 from vtspeaker.storage.atomic import replacing
 
 Record = dict[str, Array]
-Model = TypeVar("Model")
 
 
 def write_records(path: Path, records: Iterable[Mapping[str, Any]]) -> None:
@@ -64,6 +63,6 @@ def write_trained(path: Path, steps: Iterable[tuple[Any, float]]) -> None:
     write_records(path, [fields_of(step[0]) | {"log_likelihoods": history}])
 
 
-def build(kind: type[Model], record: Mapping[str, Array]) -> Model:
+def build[Model](kind: type[Model], record: Mapping[str, Array]) -> Model:
     """A dataclass from the arrays that its fields name."""
     return kind(**{f.name: record[f.name] for f in dataclasses.fields(kind)})  # type: ignore[arg-type]

@@ -65,7 +65,7 @@ def load_system(path: Path) -> SavedSystem:
                 return SavedSystem(header, parts, file["training_audio"])
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}); correct the path") from None
-    except (EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile):
+    except EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile:
         raise InputError(
             f"{path} is damaged, or is not a saved system; use a file from results/<name>/models"
         ) from None
