@@ -70,19 +70,18 @@ class Kaldi:
         return files
 
     def train_ubm(self, frames: list[Path], components: int) -> None:
+        """Without the recipe's Gaussian selection: exact, and faster at these sizes."""
         self._run(
             """cat {frames} | subsample-feats --n=5 ark:- ark:{here}/sample
             gmm-global-init-from-feats --num-threads={threads} --num-frames=500000 \
                 --min-gaussian-weight=0.0001 --num-gauss={size} --num-gauss-init={half} \
                 --num-iters=20 ark:{here}/sample {here}/ubm
-            gmm-gselect --n=30 {here}/ubm ark:{here}/sample ark:{here}/selected
             for last in false false false true; do
-                gmm-global-acc-stats --gselect=ark,o:{here}/selected {here}/ubm \
-                    ark:{here}/sample {here}/sums
+                gmm-global-acc-stats {here}/ubm ark:{here}/sample {here}/sums
                 gmm-global-est --remove-low-count-gaussians=$last --min-gaussian-weight=0.0001 \
                     {here}/ubm {here}/sums {here}/ubm
             done
-            rm {here}/sample {here}/selected {here}/sums""",
+            rm {here}/sample {here}/sums""",
             frames=frames,
             size=components,
             half=components // 2,
@@ -102,18 +101,17 @@ class Kaldi:
             dim=dim,
         )
 
-    def update_extractor(self, frames: list[Path], posteriors: list[Path], variances: bool) -> None:
-        """One iteration. Updating the variances makes them full, and takes longer."""
+    def update_extractor(self, frames: list[Path], posteriors: list[Path]) -> None:
+        """One iteration. It updates the variances too, which makes them full."""
         self._run(
             """ivector-extractor-acc-stats --num-threads={threads} --compute-auxf=false \
-                --update-variances={variances} {here}/extractor \
+                {here}/extractor \
                 ark:<(cat {frames}) ark,o:<(cat {posteriors}) {here}/sums
             ivector-extractor-est --num-threads={threads} {here}/extractor {here}/sums \
                 {here}/extractor
             rm {here}/sums""",
             frames=frames,
             posteriors=posteriors,
-            variances=str(variances).lower(),
         )
 
     def extract(self, frames: list[Path], posteriors: list[Path], out: Path) -> None:
