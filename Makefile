@@ -15,7 +15,7 @@ librispeech robust ablation tuning: .venv/.installed
 # Needs Kaldi's programs on PATH, and six noise recordings: docs/robust.md.
 UNSEEN := benchmarks/yardstick.yaml benchmarks/unseen.yaml
 EXPORTS := results/yardstick/export results/unseen/export
-RECIPES := 'multistyle 256 150 300' 'multistyle 512 200' 'augmented 256 300'
+RECIPES := 'multistyle 256 150 300' 'multistyle 512 150' 'augmented 256 300'
 yardstick: .venv/.installed
 	$(BIN)/snakemake export $(OPTIONS) --configfile benchmarks/yardstick.yaml $(REAL_SPEECH)
 	$(BIN)/snakemake export $(OPTIONS) --configfile $(UNSEEN) benchmarks/no_training.yaml $(REAL_SPEECH)
