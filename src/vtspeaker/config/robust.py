@@ -1,4 +1,4 @@
-"""The parts of the system `robust`, whose scores are added (docs/robust.md gives the evidence)."""
+"""The parts of the system `robust`, whose scores are added (docs/robust.md)."""
 
 from typing import Any
 
