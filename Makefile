@@ -4,12 +4,13 @@ BIN := .venv/bin
 # With a copy of the corpus: make librispeech LIBRISPEECH=/path/to/LibriSpeech
 REAL_SPEECH = $(if $(LIBRISPEECH),--config "corpus={path: '$(LIBRISPEECH)'}")
 
-.PHONY: demo librispeech robust ablation tuning yardstick test lint
+.PHONY: demo librispeech robust ablation tuning sre10 yardstick test lint
 
 demo: .venv/.installed
 	$(BIN)/snakemake $(OPTIONS)
 
-librispeech robust ablation tuning: .venv/.installed
+sre10: .venv/.sre10-installed .venv/.recognition-installed
+librispeech robust ablation tuning sre10: .venv/.installed
 	$(BIN)/snakemake $(OPTIONS) --configfile workflow/experiments/$@.yaml $(REAL_SPEECH)
 
 # Needs Kaldi's programs on PATH, and six noise recordings: docs/robust.md.
@@ -24,7 +25,7 @@ yardstick: .venv/.installed
 	$(BIN)/snakemake $(OPTIONS) --configfile benchmarks/yardstick.yaml $(REAL_SPEECH)
 	$(BIN)/snakemake $(OPTIONS) --configfile $(UNSEEN) $(REAL_SPEECH)
 
-test: .venv/.installed
+test: .venv/.sre10-installed
 	$(BIN)/pytest -q
 
 lint: .venv/.lint-installed
@@ -40,6 +41,6 @@ lint: .venv/.lint-installed
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
-.venv/.lint-installed: envs/lint.txt .venv/.installed
-	$(BIN)/pip install --quiet --requirement envs/lint.txt --constraint envs/requirements.txt
+.venv/.%-installed: envs/%.txt .venv/.installed
+	$(BIN)/pip install --quiet --requirement $< --constraint envs/requirements.txt
 	touch $@

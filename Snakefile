@@ -11,6 +11,7 @@ include: "workflow/rules/corpus.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/extractor.smk"
 include: "workflow/rules/scoring.smk"
+include: "workflow/rules/sre10.smk"
 include: "workflow/rules/results.smk"
 
 

@@ -29,10 +29,13 @@ noise:
 # and second half to tests, or a list of recordings to draw from; `seconds` cuts the segment.
 #   - {name: clean}
 #   - {name: short noisy test, enrol: {}, test: {snr: 8, noise: babble, seconds: 5}}
+#   - {name: mixed, test: {snr: [clean, 10], seconds: [3, whole]}}  # each segment draws its own
 conditions: null
 
-# mvn, vts, svts and robust, variants of them, and other toolkits' embeddings or scores:
+# mvn, vts, svts and robust; cep, foc, plp, nasals, mllr, ngram, pros, sri1 and sri2 (docs/sre10.md);
+# variants and fusions of them; and other toolkits' embeddings or scores:
 #   - {name: vts-power, base: vts, overrides: {vts: {phase_factor: 0}}}
+#   - {name: both, base: fusion, parts: [mvn, vts]}
 #   - {name: x-vector, base: embeddings, path: [exp/xvector.scp]}
 systems: [mvn, vts]
 backends: [clean, multistyle]
@@ -41,6 +44,18 @@ comparisons: []         # pairs of systems for a table of paired differences: [[
 # Every combination, as one table and plot. The keys are snr, seconds and any of those below:
 #   {ubm.components: [16, 32], ivector.dim: [20, 40], snr: [15, 0], seconds: [3, 6]}
 sweep: null
+
+segmentation:           # of the SRE 2010 systems, in seconds
+  least_speech: 0.1     # the decoder's shortest stays
+  least_pause: 0.2
+  merge: 0.5            # speech this close is joined,
+  pad: 0.04             # and then widened at both ends
+
+recognition:
+  model: openai/whisper-tiny.en  # a Whisper model on Hugging Face, or its folder
+  padding_seconds: 2    # of silence after each window; 30 gives Whisper its full input, slowly
+  words: []             # CTM files, in place of the recogniser
+  phones: []            # and in place of forced alignment
 
 # A system's `overrides` may change all that follows. docs/method.md lists where these values
 # depart from the paper's.
@@ -90,3 +105,29 @@ calibration:
   prior: 0.5
   folds: 8              # of the evaluation speakers, when there is no dev split
   side_information: false  # let seconds of speech and estimated SNR move the slope and offset
+
+jfa:
+  voices: auto          # a seventh of the training speakers, or all of them if diagonal is 0
+  channels: 10          # from each set
+  channel_sets: [all]   # of the training speech: all, clean, noisy, or a `style` of the manifest
+  diagonal: 2           # multiplies the estimate of D: 1 is the paper's, and 0 leaves it out
+  iterations: 5
+  cohort: all           # for ZT-norm, or matched: only speech like the condition's
+
+acoustic:               # the phone models of plp and mllr
+  components: 16        # for each phone
+  max_frames: 600000    # to train each model on
+  mllr_prior: 300       # precision of each entry of a transform, about the identity
+  cmllr_prior: 300      # frames that count towards the identity
+
+svm:
+  cost: 10
+  nuisance: 0           # axes of within-speaker variability to remove
+  ngrams: 9000          # at most
+
+fusion:
+  side_information: false  # an offset for each pair of SNR and word-count categories
+  snr_threshold: 15     # estimated dB
+  word_threshold: 200   # the paper's, for five-minute calls; put it between your short and long
+  regularisation: 1     # prior precision of each offset
+  combinations: 0       # also report the best sets of up to so many parts

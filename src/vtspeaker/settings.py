@@ -12,6 +12,8 @@ from annotated_types import Ge, Gt, Interval, Le, MaxLen, MinLen
 
 Count = Annotated[int, Ge(1)]
 Share = Annotated[float, Interval(ge=0, le=1)]
+Pause = Annotated[float, Interval(ge=0, le=10)]
+Choices = float | tuple[float | None, ...] | None  # of several, each segment draws one
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class LibriSpeechSettings:
         "5543",
     )
     segment_seconds: Annotated[float, Interval(ge=1, le=3600)] = 20.0
+    shortest_seconds: Annotated[float, Ge(0)] = 0.0
+    segments_per_chapter: Count | None = None
     url: str = "https://www.openslr.org/resources"
     md5: dict[str, str] = field(default_factory=dict)
     download_to: Path = Path("data/downloads")
@@ -113,6 +117,57 @@ class CalibrationSettings:
 
 
 @dataclass(frozen=True)
+class SegmentationSettings:
+    least_speech: Pause = 0.1
+    least_pause: Pause = 0.2
+    merge: Pause = 0.5
+    pad: Pause = 0.04
+
+
+@dataclass(frozen=True)
+class FrameSettings:
+    """All that decides a JFA system's frames. `name` is a module of `systems`."""
+
+    name: str
+    features: FeatureSettings | None = None
+    cmllr_prior: float | None = None
+
+
+@dataclass(frozen=True)
+class JfaSettings:
+    voices: Annotated[int, Interval(ge=1, le=1000)] | Literal["auto"] = "auto"
+    channels: Annotated[int, Interval(ge=1, le=1000)] = 10
+    channel_sets: Annotated[tuple[str, ...], MinLen(1), MaxLen(8)] = ("all",)
+    diagonal: Annotated[float, Interval(ge=0, le=100)] = 2.0
+    iterations: Count = 5
+    cohort: Literal["all", "matched"] = "all"
+
+
+@dataclass(frozen=True)
+class AcousticSettings:
+    components: Annotated[int, Interval(ge=1, le=256)] = 16
+    max_frames: Annotated[int, Ge(1000)] = 600_000
+    mllr_prior: Annotated[float, Gt(0)] = 300.0
+    cmllr_prior: Annotated[float, Gt(0)] = 300.0
+
+
+@dataclass(frozen=True)
+class SvmSettings:
+    cost: Annotated[float, Gt(0)] = 10.0
+    nuisance: Annotated[int, Interval(ge=0, le=1000)] = 0
+    ngrams: Annotated[int, Interval(ge=1, le=100_000)] = 9000
+
+
+@dataclass(frozen=True)
+class FusionSettings:
+    side_information: bool = False
+    snr_threshold: float = 15.0
+    word_threshold: Count = 200
+    regularisation: Annotated[float, Gt(0)] = 1.0
+    combinations: Annotated[int, Interval(ge=0, le=4)] = 0
+
+
+@dataclass(frozen=True)
 class AugmentationSettings:
     copies: Annotated[int, Interval(ge=0, le=20)] = 0
     speeds: Annotated[tuple[Annotated[float, Interval(ge=0.5, le=2)], ...], MaxLen(20)] = ()
@@ -132,6 +187,6 @@ class Copy:
 class Degradation:
     """What is done to a source segment. `pool` keeps the noises of the three uses apart."""
 
-    snr: float | None = None
+    snr: Choices = None
     pool: Annotated[str, MinLen(1)] | None = None
-    seconds: Annotated[float, Gt(0)] | None = None
+    seconds: Choices = None

@@ -11,6 +11,8 @@ librispeech:
   eval: [test-clean, test-other]  # speakers with one chapter here make babble instead
   babble_speakers: [118, 777, 1686, 1919, 3000, 3170, 3853, 5543]  # and so do these
   segment_seconds: 20   # a chapter's utterances are joined until they reach this
+  shortest_seconds: 0   # a chapter with less than this is left out
+  segments_per_chapter: null  # at most, for a share of the corpus
   url: https://www.openslr.org/resources
   md5: {}               # subset: checksum, for archives other than the official ones
   download_to: data/downloads

@@ -1,6 +1,6 @@
 """Scores to log-likelihood ratios, by prior-weighted logistic regression."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
@@ -41,12 +41,19 @@ def apply(weights: Array, inputs: Array) -> Array:
     return inputs @ weights[:-1] + weights[-1]
 
 
-def fit(inputs: Array, targets: Array, prior: float, kept: Array | bool = True) -> Array:
+def fit(
+    inputs: Array,
+    targets: Array,
+    prior: float,
+    kept: Array | bool = True,
+    penalties: Array | None = None,
+) -> Array:
     """Newton's method, for inputs of shape (n_copies, n_trials, n_inputs), on the `kept` trials.
 
     Labels are softened by one imagined error in each class (Platt), so that trials that separate
     perfectly give finite weights. Noisy copies of a trial count once for that. Inputs after the
-    first are drawn towards no weight, the more so the fewer the target trials.
+    first are drawn towards no weight, the more so the fewer the target trials. With
+    `penalties` all are, and the weights that have a penalty get that prior precision instead.
     """
     parts, labels, shares = [], [], []
     for kind, mass in ((targets, prior), (~targets, 1 - prior)):
@@ -59,10 +66,15 @@ def fit(inputs: Array, targets: Array, prior: float, kept: Array | bool = True) 
         shares.append(np.full(len(parts[-1]), mass / len(parts[-1])))
     values, label, share = np.concatenate(parts), np.concatenate(labels), np.concatenate(shares)
     centre, scale = share @ values, np.maximum(values.std(axis=0), 1e-12)
+    ridge = np.append(np.ones(len(scale)), 0)
+    if penalties is None:
+        ridge[0] = 0
+    else:
+        scale[penalties > 0] = 1
+        ridge[:-1] = np.where(penalties > 0, prior * penalties, prior)
+    ridge /= np.count_nonzero(targets & kept)
     design = np.vstack([((values - centre) / scale).T, np.ones(len(values))])
     weights, step, best = np.zeros(len(design)), np.zeros(len(design)), np.inf
-    ridge = np.zeros(len(design))
-    ridge[1:-1] = 1 / np.count_nonzero(targets & kept)
     for _ in range(100):
         odds = (weights + step) @ design
         tail = np.exp(-np.abs(odds))
@@ -90,22 +102,30 @@ def speaker_folds(sides: tuple[Array, Array], folds: int) -> Array:
     return np.argsort(np.argsort(-targets, kind="stable")) % folds
 
 
-def cross_validate(
-    inputs: Array, sides: tuple[Array, Array], settings: CalibrationSettings
-) -> Array | None:
-    """Each trial's ratio from weights that saw neither of its speakers; None if too few remain."""
-    fold_of = speaker_folds(sides, settings.folds).astype(np.int8)
+def speaker_splits(sides: tuple[Array, Array], folds: int) -> Iterator[tuple[Array, Array]]:
+    """Trials to score, and the trials that have none of their speakers, until all are scored."""
+    fold_of = speaker_folds(sides, folds).astype(np.int8)
     first, second = np.sort([fold_of[side] for side in sides], axis=0)
-    targets, llrs = sides[0] == sides[1], np.empty(inputs.shape[:2])
-    for one, other in combinations_with_replacement(range(settings.folds), 2):
+    for one, other in combinations_with_replacement(range(folds), 2):
         if (scored := (first == one) & (second == other)).any():
             # Both kinds of trial leave out two folds, or the weights would give the label away.
-            out = (one, other if other != one else (one + 1) % settings.folds)
-            kept = ~np.isin(first, out) & ~np.isin(second, out)
-            if targets[kept].all() or not targets[kept].any():
-                return None
-            weights = fit(inputs, targets, settings.prior, kept)
-            llrs[:, scored] = apply(weights, inputs[:, scored])
+            out = (one, other if other != one else (one + 1) % folds)
+            yield scored, ~np.isin(first, out) & ~np.isin(second, out)
+
+
+def cross_validate(
+    inputs: Array,
+    sides: tuple[Array, Array],
+    settings: CalibrationSettings,
+    penalties: Array | None = None,
+) -> Array | None:
+    """Each trial's ratio from weights that saw neither of its speakers; None if too few remain."""
+    targets, llrs = sides[0] == sides[1], np.empty(inputs.shape[:2])
+    for scored, kept in speaker_splits(sides, settings.folds):
+        if targets[kept].all() or not targets[kept].any():
+            return None
+        weights = fit(inputs, targets, settings.prior, kept, penalties)
+        llrs[:, scored] = apply(weights, inputs[:, scored])
     return llrs
 
 

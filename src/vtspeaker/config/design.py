@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from vtspeaker.config import robust
+from vtspeaker.config import robust, sre10
 from vtspeaker.config.schema import (
     IMPORTED,
     SCORES,
@@ -22,7 +22,8 @@ from vtspeaker.errors import refuse
 
 _CONDITION_KEYS = ("snr", "seconds")
 _SHORT_KEYS = {"components": "ubm.components", "dim": "ivector.dim", "dimension": "ivector.dim"}
-_MOST_ROWS = 2000
+_MOST_ROWS, _MOST_FUSED = 2000, 12
+_BUILT_IN = (*STATISTICS_OF, robust.ROBUST, *sre10.SUBSYSTEMS)
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ class System:
     settings: SystemSettings
     paths: list[Path] = field(default_factory=list)
     swept: dict[str, Any] = field(default_factory=dict)  # with "system", its name before the sweep
-    fused: list[System] = field(default_factory=list)
+    fused: list[System] = field(default_factory=list)  # robust's parts
+    members: list[str] = field(default_factory=list)  # the systems that a fusion weighs
 
     @property
     def parts(self) -> list[System]:
@@ -49,7 +51,7 @@ class Design:
     backends: list[str]
 
     def backends_of(self, system: System) -> list[str]:
-        if system.base == SCORES:
+        if system.base in (SCORES, *sre10.SUBSYSTEMS, *sre10.FUSIONS):
             return ["own"]
         return ["multistyle"] if system.settings.augmentation.copies else self.backends
 
@@ -72,7 +74,11 @@ def _setting_problems(system: System) -> Iterator[str]:
         yield f"features.cepstra is above features.filters; set it to {features.filters} or less"
     if features.high_hz - features.low_hz < 40 * features.filters:
         yield "features.low_hz to high_hz is too narrow; allow at least 40 Hz for each filter"
-    if ivector.dim > (most := ubm.components * 3 * features.cepstra):
+    if system.base in sre10.FRAMES_OF and ubm.covariance != "diagonal":
+        yield "JFA needs a diagonal UBM; set ubm.covariance to auto in its overrides"
+    if system.base in STATISTICS_OF and ivector.dim > (
+        most := ubm.components * 3 * features.cepstra
+    ):
         yield f"ivector.dim is wider than the supervector; set it to {most} or less"
     if system.settings.augmentation.speeds and not system.settings.augmentation.copies:
         yield "augmentation.speeds needs copies to apply to; set augmentation.copies"
@@ -100,29 +106,68 @@ def _variant(config: Config, entry: SystemEntry, point: dict[str, Any]) -> Syste
         if part in entry.parts or not entry.parts:
             settings = _settings(config, name, base, robust.SHARED, own, entry.overrides, point)
             fused.append(System(f"{name} ({part})", base, settings))
-    settings = (
-        fused[0].settings if fused else _settings(config, name, entry.base, entry.overrides, point)
-    )
+    layers = (sre10.SUBSYSTEMS | sre10.FUSIONS).get(entry.base, {}), entry.overrides, point
+    settings = fused[0].settings if fused else _settings(config, name, entry.base, *layers)
     return System(name, entry.base, settings, entry.path, {"system": entry.name} | point, fused)
 
 
-def _systems(config: Config, axes: dict[str, list[Any]], problems: list[str]) -> list[System]:
-    systems = []
+def _with_members(config: Config) -> list[SystemEntry]:
+    """A fusion brings in those of its parts that are built in and not listed."""
+    entries, listed = [], {entry.name for entry in config.systems}
     for entry in config.systems:
-        if entry.base not in (bases := [*STATISTICS_OF, robust.ROBUST, *IMPORTED]):
+        if entry.base in sre10.FUSIONS:
+            parts = entry.parts or sre10.FUSED_BY.get(entry.base, [])
+            entry = entry.model_copy(update={"parts": parts})
+            wanted = [name for name in dict.fromkeys(parts) if name in _BUILT_IN]
+            entries += [SystemEntry(name=name, base=name) for name in wanted if name not in listed]
+            listed.update(wanted)
+        entries.append(entry)
+    return entries
+
+
+def _fusion_problems(entry: SystemEntry, entries: list[SystemEntry]) -> Iterator[str]:
+    able = [other.name for other in entries if other.base not in sre10.FUSIONS]
+    if not 0 < len(set(entry.parts)) == len(entry.parts) <= _MOST_FUSED:
+        yield f"list 1 to {_MOST_FUSED} systems as its parts, each once"
+    for name in sorted(set(entry.parts) - set(able)):
+        yield f"its part {name} is no system, or is a fusion; use some of {', '.join(able)}"
+
+
+def _members(fusion: System, parts: list[str], systems: list[System]) -> list[str]:
+    """In a sweep, each part at the fusion's own point."""
+    return [
+        system.name
+        for part in parts
+        for system in systems
+        if system.swept.items() <= (fusion.swept | {"system": part}).items()
+    ]
+
+
+def _systems(config: Config, axes: dict[str, list[Any]], problems: list[str]) -> list[System]:
+    systems, entries = [], _with_members(config)
+    for entry in entries:
+        if entry.base not in (bases := [*_BUILT_IN, *sre10.FUSIONS, *IMPORTED]):
             problems.append(f"there is no system {entry.base}; use one of {', '.join(bases)}")
         if bool(entry.path) != (entry.base in IMPORTED):
             problems.append(
                 f"system {entry.name}: give a path if, and only if, base is embeddings or scores"
             )
-        if set(entry.parts) - set(robust.PARTS if entry.base == robust.ROBUST else ()):
+        if entry.base in sre10.FUSIONS:
+            problems += [f"system {entry.name}: {own}" for own in _fusion_problems(entry, entries)]
+        elif set(entry.parts) - set(robust.PARTS if entry.base == robust.ROBUST else ()):
             problems.append(
-                f"system {entry.name}: only robust has parts, which are {', '.join(robust.PARTS)}"
+                f"system {entry.name}: besides fusions, only robust has parts, which are "
+                + ", ".join(robust.PARTS)
             )
         own = axes
         if entry.base in IMPORTED:
             own = {k: v for k, v in axes.items() if k.startswith(("lda", "plda", "calibration"))}
         systems += [_variant(config, entry, point) for point in _grid(own)]
+    parts = {entry.name: entry.parts for entry in entries if entry.base in sre10.FUSIONS}
+    systems = [
+        replace(system, members=_members(system, parts.get(system.swept["system"], []), systems))
+        for system in systems
+    ]
     for system in (part for whole in systems for part in whole.parts):
         problems += [f"system {system.name}: {problem}" for problem in _setting_problems(system)]
     for name in sorted(
@@ -173,7 +218,7 @@ def _config_problems(config: Config) -> Iterator[str]:
     if config.model and config.model.resolve().is_relative_to(config.results.resolve()):
         yield f"model lies in {config.results}, which this run rewrites; choose another name"
     for condition in config.conditions or []:
-        if any(side.noise and side.snr is None for side in (condition.enrol, condition.test)):
+        if any(side.noise and not side.snrs for side in (condition.enrol, condition.test)):
             yield f"condition {condition.name} names a noise but no snr; give the snr"
 
 
@@ -191,7 +236,7 @@ def design(values: Mapping[str, Any]) -> Design:
     conditions = list(_swept_conditions(plain, axes))
     snrs = config.noise.training_snrs
     if snrs is None:
-        snrs = [side.snr for c in plain for side in (c.enrol, c.test) if side.snr is not None]
+        snrs = [snr for c in plain for side in (c.enrol, c.test) for snr in side.snrs]
     backends: list[str] = [b for b in dict.fromkeys(config.backends) if snrs or b == "clean"]
     if not backends and not config.model:
         problems.append("a multistyle back end needs noise; set noise.training_snrs, or use clean")

@@ -52,10 +52,38 @@ class Noise(Section):
     babble_streams: Annotated[int, Field(ge=1, le=100)] = 16
 
 
+def _none_for(word: str) -> BeforeValidator:
+    def convert(value: Any) -> Any:
+        return [None if own == word else own for own in value] if isinstance(value, list) else value
+
+    return BeforeValidator(convert)
+
+
+type Choices[Item] = Item | Annotated[tuple[Item | None, ...], Field(min_length=1)] | None
+
+
+class Recognition(Section):
+    model: Annotated[str, Field(min_length=1)] = "openai/whisper-tiny.en"
+    padding_seconds: Annotated[float, Field(ge=0, le=30)] = 2.0
+    words: Several[Path] = []
+    phones: Several[Path] = []
+
+
 class Side(Section):
-    snr: Snr | None = None
+    snr: Annotated[Choices[Snr], _none_for("clean")] = None
     noise: Annotated[list[str], Field(min_length=1)] | str | None = None
-    seconds: Seconds | None = None
+    seconds: Annotated[Choices[Seconds], _none_for("whole")] = None
+
+    @property
+    def varies(self) -> bool:
+        """Whether its segments draw their SNRs."""
+        return isinstance(self.snr, tuple)
+
+    @property
+    def snrs(self) -> list[float]:
+        """All that a segment may get."""
+        choices = self.snr if isinstance(self.snr, tuple) else [self.snr]
+        return [snr for snr in choices if snr is not None]
 
 
 class Condition(Section):
@@ -75,6 +103,10 @@ class SystemSettings(Section):
     lda: settings.LdaSettings = settings.LdaSettings()
     plda: settings.PldaSettings = settings.PldaSettings()
     calibration: settings.CalibrationSettings = settings.CalibrationSettings()
+    jfa: settings.JfaSettings = settings.JfaSettings()
+    acoustic: settings.AcousticSettings = settings.AcousticSettings()
+    svm: settings.SvmSettings = settings.SvmSettings()
+    fusion: settings.FusionSettings = settings.FusionSettings()
 
 
 class SystemEntry(Section):
@@ -101,6 +133,8 @@ class Config(SystemSettings):
     enrolments: Path | None = None
     model: Path | None = None
     noise: Noise = Noise()
+    segmentation: settings.SegmentationSettings = settings.SegmentationSettings()
+    recognition: Recognition = Recognition()
     conditions: Annotated[list[Condition], Field(min_length=1)] | None = None
     systems: Annotated[
         Several[Annotated[SystemEntry, BeforeValidator(_entry)]], Field(min_length=1)

@@ -15,14 +15,15 @@ def _sexes(root: Path) -> dict[str, str]:
     return {row[0].strip(): row[1].strip().lower() for row in rows if len(row) > 1}
 
 
-def _utterances(chapter: Path, findings: Findings) -> list[Path]:
-    """Those that the transcript lists too, so that a lost file is noticed."""
-    names = {path.name for path in chapter.glob("[!.]*.flac")}
+def _utterances(chapter: Path, findings: Findings) -> dict[Path, str]:
+    """With their texts. Those that only the transcript lists too, so that a loss is noticed."""
+    texts = {path.name: "" for path in chapter.glob("[!.]*.flac")}
     for transcript in chapter.glob("[!.]*.trans.txt"):
-        names |= {line.split()[0] + ".flac" for _, line in numbered_lines(transcript)}
-    if not names:
+        lines = (line.split() for _, line in numbered_lines(transcript))
+        texts |= {f"{name}.flac": " ".join(words) for name, *words in lines}
+    if not texts:
         findings.problems.append(f"{chapter} holds no FLAC files; unpack the archive again")
-    return [chapter / name for name in sorted(names)]
+    return {chapter / name: texts[name] for name in sorted(texts)}
 
 
 def _join(files: list[Path], seconds: dict[Path, float], least: float) -> list[list[Path]]:
@@ -54,7 +55,7 @@ def read_librispeech(
             f"{root} has no folder {some(missing)}; point corpus.path at the LibriSpeech folder, "
             "or set it to null to download the corpus"
         )
-    chapters: dict[tuple[str, str], dict[str, list[Path]]] = defaultdict(dict)
+    chapters: dict[tuple[str, str], dict[str, dict[Path, str]]] = defaultdict(dict)
     for subset, split in subsets.items():
         for chapter in sorted((root / subset).glob("[0-9]*/[0-9]*/")):
             chapters[chapter.parent.name, split][chapter.name] = _utterances(chapter, findings)
@@ -63,9 +64,14 @@ def read_librispeech(
     for (speaker, split), own in chapters.items():
         if speaker in settings.babble_speakers or (split == "eval" and len(own) == 1):
             split = "babble"
-        for session, files in own.items():
-            for index, group in enumerate(_join(files, seconds, settings.segment_seconds)):
+        for session, texts in own.items():
+            groups = _join(list(texts), seconds, settings.segment_seconds)
+            most = None if split == "babble" else settings.segments_per_chapter
+            for index, group in enumerate(groups[:most]):
+                if sum(seconds[file] for file in group) < settings.shortest_seconds:
+                    continue
                 name, pieces = f"{speaker}-{session}-{index}", tuple(map(Piece, group))
-                sex = sexes.get(speaker, "")
-                segments.append(Segment(name, speaker, split, pieces, root.name, session, sex))
+                labels = root.name, session, sexes.get(speaker, "")
+                text = " ".join(texts[f] for f in group) if all(map(texts.get, group)) else ""
+                segments.append(Segment(name, speaker, split, pieces, *labels, text=text))
     return segments

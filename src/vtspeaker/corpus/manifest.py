@@ -19,7 +19,8 @@ _SPLITS = {split: split for split in SPLITS} | {
 }
 _ROLES = {"known": "known", "questioned": "questioned", "": ""}
 _COLUMNS = ("id", "path", "speaker", "split", "session", "sex", "role", "channel", "start", "end")
-_ALIASES = {name: name for name in _COLUMNS} | {
+_SRE10_COLUMNS = ("style", "text", "own_words", "other_words")
+_ALIASES = {keyword(name): name for name in _COLUMNS + _SRE10_COLUMNS} | {
     "segmentid": "id",
     "filepath": "path",
     "speakerid": "speaker",
@@ -78,6 +79,9 @@ def read_manifest(path: Path, required: Sequence[str], findings: Findings) -> li
     def names_in(cells: list[str]) -> list[str]:
         return [_ALIASES.get(keyword(cell), "") for cell in cells]
 
+    def located(cell: str) -> Path:
+        return path.parent / Path(cell.replace("\\", "/")).expanduser()
+
     def is_header(cells: list[str]) -> bool:
         names = set(names_in(cells)) - {""}
         return len(names) >= 3 or names == {"id", "path"}
@@ -86,14 +90,15 @@ def read_manifest(path: Path, required: Sequence[str], findings: Findings) -> li
     names, header = names_in(table.first_row), table.place(table.first_line)
     if missing := [name for name in required if name not in names]:
         raise InputError(f"{header} has no column {' or '.join(missing)}; add it")
-    if twice := [name for name in _COLUMNS if names.count(name) > 1]:
+    if twice := [name for name in _COLUMNS + _SRE10_COLUMNS if names.count(name) > 1]:
         raise InputError(f"{header} has two columns for {twice[0]}; remove one")
     cells_and_names = zip(table.first_row, names, strict=True)
-    if unused := [c for c, name in cells_and_names if not name and keyword(c) not in ("", "text")]:
+    if unused := [c for c, name in cells_and_names if not name and keyword(c)]:
         findings.notes.append(f"These columns of {path.name} are not used: {', '.join(unused)}.")
     segments = []
     for line, *cells in table.rows(header=True, limit=MAX_SEGMENTS).itertuples():
-        row = dict.fromkeys(_COLUMNS, "") | {"split": "eval"} | dict(zip(names, cells, strict=True))
+        row = dict.fromkeys(_ALIASES.values(), "") | {"split": "eval"}
+        row.update(zip(names, cells, strict=True))
         if cells == table.first_row:
             continue  # the header again, where two tables were joined
         try:
@@ -105,16 +110,19 @@ def read_manifest(path: Path, required: Sequence[str], findings: Findings) -> li
                 row[k].replace(",", ".") if table.separator == ";" else row[k]
                 for k in _COLUMNS[-2:]
             ]
-            file = path.parent / Path(row["path"].replace("\\", "/")).expanduser()
             segment = Segment(
                 row["id"],
                 row["speaker"],
                 choose("split", row["split"], _SPLITS),
-                (Piece(file, channel_number(row["channel"]), *span(*times)),),
+                (Piece(located(row["path"]), channel_number(row["channel"]), *span(*times)),),
                 table.place(line),
                 _session(row["session"]),
                 choose("sex", row["sex"], SEXES),
                 choose("role", row["role"], _ROLES),
+                row["style"].casefold(),
+                row["text"],
+                located(row["own_words"]) if row["own_words"] else None,
+                located(row["other_words"]) if row["other_words"] else None,
             )
             segments.append(segment)
         except InputError as error:

@@ -27,6 +27,10 @@ class Segment:
     session: str = ""
     sex: str = ""  # f, m or unknown
     role: str = ""  # known, questioned or either
+    style: str = ""  # such as telephone or interview
+    text: str = ""  # the reference transcript: for word error rates only
+    own_words: Path | None = None  # CTM files that time the two channels of an interview
+    other_words: Path | None = None
     # Filled in when the audio is inspected:
     seconds: float = 0.0
     source: str = ""  # the content of its file, and the channel

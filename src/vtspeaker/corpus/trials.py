@@ -48,6 +48,22 @@ class Trials:
     def subset(self, label: int) -> Array:
         return np.unpackbits(self.labelled[label], count=len(self.enrol)).view(bool)
 
+    @property
+    def groups(self) -> dict[str, Array]:
+        """Each trial under the first of the list's conditions that has it, or else under all."""
+        left, groups = np.ones(len(self.enrol), bool), {}
+        for label in [*range(1, len(self.labels)), 0]:
+            if (own := left & self.subset(label)).any():
+                groups[str(self.labels[label])], left = own, left & ~own
+        return groups
+
+    def finite(self, scores: Array) -> Array:
+        if not np.isfinite(scores).all():
+            trial = int(np.isfinite(scores).argmin())
+            names = self.models[self.enrol[trial]], self.segments[self.test[trial]]
+            raise ArithmeticError(f"trial {' '.join(names)} got no finite score")
+        return scores
+
 
 def codes(values: Sequence[object]) -> Array:
     return pd.factorize(np.fromiter(values, object, len(values)), sort=True)[0].astype(np.int32)

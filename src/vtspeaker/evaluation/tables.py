@@ -45,7 +45,7 @@ def heading(condition: str) -> str:
     return f"{condition} dB" if condition.lstrip("-").replace(".", "", 1).isdecimal() else condition
 
 
-def _figure(row: Measured, metric: str) -> str:
+def figure(row: Measured, metric: str) -> str:
     values, errors = row.values, math.inf
     if metric == "eer":
         errors = values["eer"] * min(values["n_target"], values["n_nontarget"])
@@ -56,7 +56,7 @@ def _figure(row: Measured, metric: str) -> str:
 
 def _with_interval(row: Measured, metric: str) -> str:
     low, high = (shown(metric, row.values[f"{metric}_{end}"]) for end in ("low", "high"))
-    return f"{_figure(row, metric)} ({low}–{high})"
+    return f"{figure(row, metric)} ({low}–{high})"
 
 
 def _grid(rows: Sequence[Row], title: str, caption: str, cell: Callable[[Row], str]) -> Table:
@@ -71,7 +71,7 @@ def main_tables(rows: Sequence[Row], corpus: str) -> list[Table]:
         rows,
         f"Table 1. Minimum newDCF on {corpus}",
         f"newDCF = Pmiss + 999 Pfa. In parentheses, the false alarms at that threshold. {_FEW}",
-        lambda row: f"{_figure(row, 'min_dcf_new')} ({row.values['false_alarms_new']})",
+        lambda row: f"{figure(row, 'min_dcf_new')} ({row.values['false_alarms_new']})",
     )
     conditions = list(by(rows, "condition"))
     if len(set(conditions) & {"clean", "20", "15", "8"}) > 1:
@@ -136,12 +136,12 @@ def comparisons(rows: Sequence[Row], pairs: Sequence[Sequence[str]], corpus: str
     return [Table(f"Paired comparisons on {corpus}", caption, header, body)] if body else []
 
 
-def trial_counts(rows: Sequence[Row]) -> Table:
+def trial_counts(rows: Sequence[Row], title: str = "Trials") -> Table:
     body = [
         [heading(name), f"{own[0].values['n_target']:,}", f"{own[0].values['n_nontarget']:,}"]
         for name, own in by(rows, "condition").items()
     ]
-    return Table("Trials", "", ["Condition", "Target", "Non-target"], body)
+    return Table(title, "", ["Condition", "Target", "Non-target"], body)
 
 
 def sweep_table(rows: Sequence[Row], corpus: str) -> Table:

@@ -17,6 +17,13 @@ def delta(frames: Array) -> Array:
     return (padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10
 
 
+def standardised(frames: Array, chosen: Array | slice = slice(None)) -> Array:
+    """With mean 0 and variance 1 over the chosen frames, if there are any."""
+    if not len(own := frames[chosen]):
+        return frames
+    return (frames - own.mean(axis=0)) / np.maximum(own.std(axis=0), 1e-3)
+
+
 @dataclass(frozen=True)
 class Analysis:
     cepstra: Array  # (n_frames, n_cepstra)

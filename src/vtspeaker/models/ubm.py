@@ -1,6 +1,6 @@
 """The universal background model: a mixture grown by splitting and trained by EM."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -53,6 +53,18 @@ def _split(gmm: Gmm, count: int, random: np.random.Generator) -> Gmm:
         np.concatenate([means, gmm.means[chosen] + offsets]),
         np.concatenate([gmm.covariances, gmm.covariances[chosen]]),
     )
+
+
+def even_sample(segments: Iterable[Array], total: int, most: int) -> Array:
+    """Of the `total` frames that the segments hold."""
+    count = min(total, most)
+    chosen, seen, sample = np.arange(count) * total // count, 0, np.empty(0)
+    for frames in segments:
+        first, last = np.searchsorted(chosen, [seen, seen + len(frames)])
+        sample = sample if seen else np.empty((count, frames.shape[1]), np.float32)
+        sample[first:last] = frames[chosen[first:last] - seen]
+        seen += len(frames)
+    return sample
 
 
 def train_ubm(

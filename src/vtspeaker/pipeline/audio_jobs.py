@@ -29,9 +29,11 @@ class Shard:
         return BASE_MB + per_hour * sum(sorted(s.seconds for s in self.segments)[-4:]) / 3600
 
 
-def _shards(segments: Sequence[Segment]) -> Iterator[list[Segment]]:
+def shards_of(
+    segments: Sequence[Segment], seconds: float = _SHARD_SECONDS
+) -> Iterator[list[Segment]]:
     """Of about equal cost."""
-    costs = [max(s.seconds / _SHARD_SECONDS, 1 / _SHARD_SEGMENTS) for s in segments]
+    costs = [max(s.seconds / seconds, 1 / _SHARD_SEGMENTS) for s in segments]
     size = sum(costs) / (int(sum(costs)) + 1)
     shard, filled = [], 0.0
     for segment, cost in zip(segments, costs, strict=True):
@@ -46,7 +48,7 @@ class AudioJobs:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.config = experiment, experiment.config
         self.job = experiment.workspace.job
-        self._split_audio = cache(self._plan_split)
+        self.split_audio = cache(self._plan_split)
         self.noise = cache(self._plan_noise)
         self.features = cache(self._plan_features)
 
@@ -64,7 +66,7 @@ class AudioJobs:
         return self.job("audio", f"audio of {label}", 1500, segments=pieces)
 
     def _plan_split(self, split: str) -> list[Shard]:
-        return [Shard(self._audio(s, split), s) for s in _shards(self.experiment.splits[split])]
+        return [Shard(self._audio(s, split), s) for s in shards_of(self.experiment.splits[split])]
 
     def _copied(self, version: Version, shard: Shard) -> Shard:
         segments = list(map(version.of, shard.segments))
@@ -83,10 +85,10 @@ class AudioJobs:
     def audio(self, version: Version) -> Iterator[Shard]:
         """The audio to degrade, with the segments that the version needs of each shard."""
         if version.copy:
-            yield from (self._copied(version, shard) for shard in self._split_audio(version.split))
+            yield from (self._copied(version, shard) for shard in self.split_audio(version.split))
             return
         needed = {segment.id for segment in self.experiment.versions[version]}
-        for shard in self._split_audio(version.split):
+        for shard in self.split_audio(version.split):
             if segments := [segment for segment in shard.segments if segment.id in needed]:
                 yield Shard(shard.job, segments)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 _SOURCE = Path(__file__).parents[2]
 # These cannot change a result, except through values that are in the job's digest already.
 _IGNORED = {"vtspeaker.settings", "vtspeaker.progress", "vtspeaker.errors"}
-_DISTRIBUTIONS = {"yaml": "pyyaml"}
+_DISTRIBUTIONS = {"yaml": "pyyaml", "sklearn": "scikit-learn"}
 
 
 def digest(text: str) -> str:

@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from vtspeaker.config.design import Design, System
-from vtspeaker.config.schema import IMPORTED
+from vtspeaker.config.robust import ROBUST
+from vtspeaker.config.schema import STATISTICS_OF
+from vtspeaker.config.sre10 import FRAMES_OF
 from vtspeaker.corpus.inspection import Inspector
 from vtspeaker.corpus.segments import SPLITS, Findings, Segment, some
 from vtspeaker.corpus.splits import POOLS, by_speaker, grouped
@@ -112,7 +114,10 @@ class Experiment:
                 raise InputError(f"{subject}, but some {split} trials mix them; use a pooled UBM")
 
     def branches(self, system: System) -> list[str]:
-        if system.base in IMPORTED or not system.settings.ubm.by_sex:
+        if (
+            system.base not in (*STATISTICS_OF, ROBUST, *FRAMES_OF)
+            or not system.settings.ubm.by_sex
+        ):
             return [POOLED]
         return sorted({segment.sex for segment in self.splits["train"]} - {""})
 

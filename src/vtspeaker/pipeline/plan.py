@@ -1,6 +1,7 @@
 """What the Snakefile asks for: the jobs that give an experiment's results, or its export."""
 
 import json
+import math
 import os
 import sys
 import time
@@ -17,7 +18,8 @@ from vtspeaker.pipeline.corpora import describe
 from vtspeaker.pipeline.exchange import folder_name, kaldi_ids
 from vtspeaker.pipeline.experiment import Experiment
 from vtspeaker.pipeline.jobs import Job, Workspace
-from vtspeaker.pipeline.system_jobs import outcomes, saved_outcome
+from vtspeaker.pipeline.speech_jobs import SpeechJobs
+from vtspeaker.pipeline.system_jobs import all_outcomes, saved_outcome
 from vtspeaker.pipeline.training_checks import check_system
 from vtspeaker.pipeline.versions import trial_versions
 from vtspeaker.storage.atomic import write_text
@@ -62,10 +64,10 @@ def _about(experiment: Experiment) -> dict[str, object]:
         "conditions": [
             {
                 "name": c.name,
-                "snrs": (c.enrol.snr, c.test.snr),
+                "snrs": [math.nan if side.varies else side.snr for side in (c.enrol, c.test)],
                 "swept": design.swept_conditions[c.name],
             }
-            | {"plain": c.enrol == c.test and not (c.test.seconds or c.test.noise)}
+            | {"plain": c.enrol == c.test and not (c.test.seconds or c.test.noise or c.test.varies)}
             for c in design.conditions
         ],
         "config": config.model_dump(mode="json", exclude={"work_dir"}),
@@ -97,7 +99,7 @@ def plan_results(design: Design) -> Plan:
     _report_findings(experiment)
     audio, saved = AudioJobs(experiment), experiment.saved
     planned = [saved_outcome(audio, saved)] if saved else []
-    planned += [outcome for system in systems for outcome in outcomes(audio, *system)]
+    planned += all_outcomes(speech := SpeechJobs(audio), systems)
     heard = (
         saved.training_audio.tolist() if saved else [s.source for s in experiment.splits["train"]]
     )
@@ -109,6 +111,7 @@ def plan_results(design: Design) -> Plan:
         about=_about(experiment),
         trials=experiment.trials["eval"].job,
         outcomes=planned,
+        word_errors=speech.word_errors(),
         training_audio=sorted(set(heard)),
     )
     return _demanded(job, design.config.results)

@@ -4,24 +4,30 @@ import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
 from vtspeaker.backend.calibration import Calibration
 from vtspeaker.config.design import System
 from vtspeaker.config.schema import STATISTICS_OF
+from vtspeaker.config.sre10 import FRAMES_OF, SUBSYSTEMS
 from vtspeaker.pipeline.audio_jobs import BASE_MB, AudioJobs
 from vtspeaker.pipeline.exchange import Imported, ImportedScores
 from vtspeaker.pipeline.experiment import Experiment
 from vtspeaker.pipeline.extractor_jobs import ExtractorJobs
+from vtspeaker.pipeline.fusion_jobs import fusion_jobs
+from vtspeaker.pipeline.jfa_jobs import JfaJobs
 from vtspeaker.pipeline.jobs import Job
+from vtspeaker.pipeline.speech_jobs import SpeechJobs
+from vtspeaker.pipeline.svm_jobs import SvmJobs
 from vtspeaker.pipeline.training_checks import widest_lda
 from vtspeaker.pipeline.versions import Version, training_versions, trial_versions
 from vtspeaker.settings import CalibrationSettings, FrontEnd, IvectorSettings, UbmSettings
 from vtspeaker.storage.atomic import file_digest
 from vtspeaker.storage.saved_system import SavedSystem
 
-Outcome = dict[str, object]  # the fields of `stages.outcomes.Outcome`
+Outcome = dict[str, Any]  # the fields of `stages.outcomes.Outcome`, and `splits`, its scores
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ def _evaluated(
     experiment: Experiment,
     label: str,
     parts: list[dict[str, _Branch]],
-    settings: CalibrationSettings,
+    settings: CalibrationSettings | None,
     saved: Calibration | None = None,
     scores: dict[str, Job] | None = None,
 ) -> Outcome:
@@ -75,7 +81,7 @@ def _evaluated(
     calibration = job(
         "calibration",
         f"{label} calibration",
-        _memory_mb(experiment, 100 if settings.side_information else 30),
+        _memory_mb(experiment, 100 if settings and settings.side_information else 30),
         scores=scores,
         trials=trials,
         settings=settings,
@@ -86,7 +92,7 @@ def _evaluated(
         "metrics", f"{label} metrics", _memory_mb(experiment), **own, trials=trials["eval"]
     )
     models = [{name: branch.models for name, branch in branches.items()} for branches in parts]
-    return {"models": models, "metrics": metrics, **own}
+    return {"models": models, "metrics": metrics, "splits": scores, **own}
 
 
 def _front_end(part: System) -> FrontEnd:
@@ -123,7 +129,7 @@ def _trained(
     return branches
 
 
-def outcomes(
+def _outcomes(
     audio: AudioJobs, system: System, imported: Imported | ImportedScores | None
 ) -> Iterator[Outcome]:
     experiment, settings = audio.experiment, system.settings.calibration
@@ -137,6 +143,38 @@ def outcomes(
             parts = [_trained(audio, part, backend, imported) for part in system.parts]
             jobs = _evaluated(experiment, label, parts, settings)
         yield {"backend": backend, "front_ends": front_ends, **about, **jobs}
+
+
+def _own_outcome(
+    experiment: Experiment, system: System, scores: dict[str, Job], are_ratios: bool
+) -> Outcome:
+    settings = None if are_ratios else system.settings.calibration
+    about = {"system": system.name, "base": system.base, "swept": system.swept}
+    jobs = _evaluated(experiment, system.name, [], settings, scores=scores)
+    return {"backend": "own", "front_ends": [], **about, **jobs}
+
+
+def all_outcomes(
+    speech: SpeechJobs, systems: list[tuple[System, Imported | ImportedScores | None]]
+) -> list[Outcome]:
+    """In the order of the systems. A fusion takes a part's multistyle back end if it has one."""
+    planned: dict[str, list[Outcome]] = {}
+    experiment = speech.experiment
+    for system, imported in sorted(systems, key=lambda own: bool(own[0].members)):
+        if system.members:
+            parts = [max(planned[name], key=lambda own: own["backend"]) for name in system.members]
+            fused, combinations = fusion_jobs(speech, system, [part["splits"] for part in parts])
+            outcome = _own_outcome(experiment, system, {"eval": fused}, are_ratios=True)
+            planned[system.name] = [
+                outcome | {"parts": system.members, "combinations": combinations}
+            ]
+        elif system.base in SUBSYSTEMS:
+            jobs = (JfaJobs if system.base in FRAMES_OF else SvmJobs)(speech, system)
+            scores = {split: jobs.scores(split) for split in experiment.trials}
+            planned[system.name] = [_own_outcome(experiment, system, scores, are_ratios=False)]
+        else:
+            planned[system.name] = list(_outcomes(speech.audio, system, imported))
+    return [outcome for system, _ in systems for outcome in planned[system.name]]
 
 
 def saved_outcome(audio: AudioJobs, saved: SavedSystem) -> Outcome:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from vtspeaker.config.design import System
 from vtspeaker.config.schema import EMBEDDINGS, SCORES
+from vtspeaker.config.sre10 import FUSIONS, SUBSYSTEMS
 from vtspeaker.corpus.segments import Segment
 from vtspeaker.corpus.splits import by_speaker
 from vtspeaker.pipeline.exchange import Imported, ImportedScores
@@ -62,6 +63,8 @@ def check_system(experiment: Experiment, system: System) -> Imported | ImportedS
             found += [f"system {system.name}: {problem}" for problem in imported.problems()]
         if (branches := experiment.branches(system)) != [POOLED]:
             experiment.check_sexes(f"system {system.name}", branches)
+        if system.base in (*SUBSYSTEMS, *FUSIONS):
+            return None  # their jobs are checked as they are planned
         dim = imported.dim if imported else system.settings.ivector.dim
         for branch in branches if experiment.splits["train"] else []:
             name = system.name + ("" if branch == POOLED else f" (sex {branch})")

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from vtspeaker.config.design import Design
+from vtspeaker.config.design import Design, System
 from vtspeaker.config.schema import SCORES, Condition, Config, Side, SystemSettings
+from vtspeaker.config.sre10 import FUSIONS, SUBSYSTEMS
 from vtspeaker.corpus.inspection import Inspector
 from vtspeaker.corpus.segments import Findings, Segment
+from vtspeaker.pipeline.code import digest
 from vtspeaker.settings import Copy, Degradation
 
 SIDES = ("enrol", "test")
@@ -43,13 +45,16 @@ class Version:
         if self.copy:
             return f"{self.split}_speed{self.copy.speed:g}_copy{self.copy.number}"
         how = self.degradation
+        if isinstance(how.snr, tuple) or isinstance(how.seconds, tuple):
+            return f"{self.split}_{how.pool}_mixed_{digest(str([how.snr, how.seconds]))[:4]}"
         noise = "clean" if how.snr is None else f"{how.pool}{how.snr:g}dB"
         return f"{self.split}_{noise}" + (f"_{how.seconds:g}s" if how.seconds else "")
 
 
 def _version(config: Config, split: str, pool: str, side: Side) -> Version:
-    if side.snr is None:
-        return Version(split, Degradation(seconds=side.seconds))
+    if not side.snrs:
+        draws = isinstance(side.seconds, tuple)  # and then each side draws for itself
+        return Version(split, Degradation(None, pool if draws else None, side.seconds))
     if side.noise and side.noise != "babble":
         files = [side.noise] if isinstance(side.noise, str) else side.noise
         noise = NoiseSource(False, tuple(map(Path, files)), 0 if pool == "enrol" else 1)
@@ -80,10 +85,31 @@ def training_versions(design: Design, settings: SystemSettings, backend: str) ->
     return [_version(design.config, "train", "train", Side(snr=snr)) for snr in [None, *snrs]]
 
 
-def all_versions(design: Design, splits: list[str]) -> Iterator[Version]:
-    for system in design.systems:
+def matched_versions(config: Config, condition: Condition) -> list[Version]:
+    """The training speech with each side's SNR and length, but with the training noise."""
+    sides = (getattr(condition, side).model_copy(update={"noise": None}) for side in SIDES)
+    return [_version(config, "train", "train", side) for side in sides]
+
+
+def subsystem_versions(design: Design, settings: SystemSettings) -> list[Version]:
+    """What an SRE 2010 subsystem trains on: speech like the conditions', unless the config says."""
+    if settings.augmentation.copies or design.config.noise.training_snrs is not None:
+        return training_versions(design, settings, "multistyle")
+    matched = (v for c in design.conditions for v in matched_versions(design.config, c))
+    return list(dict.fromkeys([Version("train"), *matched]))
+
+
+def _trained_on(design: Design, system: System) -> Iterator[Version]:
+    if system.base in SUBSYSTEMS:
+        yield from subsystem_versions(design, system.settings)
+    elif system.base not in FUSIONS:
         for backend in design.backends if system.base == SCORES else design.backends_of(system):
             yield from training_versions(design, system.settings, backend)
+
+
+def all_versions(design: Design, splits: list[str]) -> Iterator[Version]:
+    for system in design.systems:
+        yield from _trained_on(design, system)
     for split in splits:
         for condition in design.conditions:
             yield from trial_versions(design.config, split, condition)

@@ -54,7 +54,7 @@ def augment(
     seconds, snr = random.uniform(*_SECONDS), random.uniform(*_SNR_RANGE)
     room, clean, made_up, which = random.random(4)
     echoes, stretch, noise = random.spawn(3)
-    samples = crop(samples, seconds, stretch)
+    samples = samples[crop(samples, seconds, stretch)]
     if copy.speed != 1:
         samples = soxr.resample(samples, RATE * copy.speed, RATE)
     if room < copy.rooms:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from vtspeaker.arrays import Array, seeded
-from vtspeaker.settings import Degradation
+from vtspeaker.settings import Choices, Degradation
 from vtspeaker.signal.band import HOP, RATE, sounding
 from vtspeaker.signal.level import speech_power, telephone_band
 
@@ -42,26 +42,38 @@ class NoiseTrack:
         return _looped(self.samples, start, length) * np.float32(power**-0.5)
 
 
-def crop(samples: Array, seconds: float, random: np.random.Generator) -> Array:
+def crop(samples: Array, seconds: float, random: np.random.Generator) -> slice:
     """A random stretch, from those with at least half the speech that the best one has."""
     hops = round(seconds * RATE / HOP)
     energy = np.square(samples[: len(samples) // HOP * HOP]).reshape(-1, HOP).sum(axis=1)
     if hops >= len(energy):
-        return samples
+        return slice(0, len(samples))
     so_far = np.concatenate([[0], np.cumsum(energy > 0.03 * energy.mean())])
     activity = so_far[hops:] - so_far[:-hops]
     start = HOP * random.choice(np.flatnonzero(2 * activity >= activity.max()))
-    return samples[start : start + hops * HOP]
+    return slice(start, start + hops * HOP)
+
+
+def _drawn(choices: Choices, *labels: object) -> float | None:
+    if not isinstance(choices, tuple):
+        return choices
+    return choices[int(seeded(*labels).integers(len(choices)))]
+
+
+def kept(samples: Array, segment: str, how: Degradation, seed: int) -> slice:
+    """The stretch of a segment that a degradation keeps."""
+    if (seconds := _drawn(how.seconds, seed, "length", segment, how.pool)) is None:
+        return slice(0, len(samples))
+    return crop(samples, seconds, seeded(seed, "crop", segment))
 
 
 def degrade(
     samples: Array, segment: str, how: Degradation, noises: Sequence[NoiseTrack], seed: int
 ) -> Array:
     """The result depends on these arguments alone. It is in floating point and never clipped."""
-    if how.seconds is not None:
-        samples = crop(samples, how.seconds, seeded(seed, "crop", segment))
-    if how.snr is None:
+    samples = samples[kept(samples, segment, how, seed)]
+    if (snr := _drawn(how.snr, seed, "snr", segment, how.pool)) is None:
         return samples
-    random = seeded(seed, "noise", segment, how.pool, float(how.snr))
+    random = seeded(seed, "noise", segment, how.pool, float(snr))
     noise = noises[int(random.integers(len(noises)))].excerpt(len(samples), random)
-    return samples + np.float32(np.sqrt(speech_power(samples) / 10 ** (how.snr / 10))) * noise
+    return samples + np.float32(np.sqrt(speech_power(samples) / 10 ** (snr / 10))) * noise

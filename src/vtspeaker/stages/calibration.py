@@ -55,10 +55,13 @@ def run(
     output: Path,
     scores: dict[str, Path],
     trials: dict[str, Path],
-    settings: CalibrationSettings,
+    settings: CalibrationSettings | None,
     saved: Calibration | None,
 ) -> None:
-    """With too few speakers for folds, the record holds no ratios and the summary is null."""
+    """With too few speakers for folds, the record holds no ratios and the summary is null.
+
+    Without settings, the scores are ratios already.
+    """
     data = {split: build(Trials, read_record(path)) for split, path in trials.items()}
     records = {split: list(read_records(path)) for split, path in scores.items()}
 
@@ -68,7 +71,9 @@ def run(
         )
 
     split, summary, llrs = "dev" if "dev" in scores else "eval", None, np.empty(0)
-    if fitted := _fitted(split, data[split], records[split], settings):
+    if settings is None:
+        llrs = np.array([record["scores"] for record in records["eval"]])
+    elif fitted := _fitted(split, data[split], records[split], settings):
         summary, llrs = fields_of(fitted[0]), ratios(fitted[0]) if split == "dev" else fitted[1]
     as_saved = ratios(saved) if saved else np.empty(0)
     record = {"llrs": llrs.astype(np.float32), "as_saved": as_saved.astype(np.float32)}

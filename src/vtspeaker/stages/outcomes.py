@@ -16,7 +16,7 @@ from vtspeaker.storage.records import read_records
 @dataclass(frozen=True)
 class Condition:
     name: str
-    snrs: tuple[float | None, float | None]  # enrolment, test
+    snrs: tuple[float | None, float | None]  # enrolment, test; NaN if it varies
     plain: bool  # the SNR says all there is to say of it
     swept: dict[str, Any]
 
@@ -51,6 +51,8 @@ class Outcome:
     scores: Path
     calibration: Path
     metrics: Path
+    parts: tuple[str, ...] = ()  # of a fusion
+    combinations: Path | None = None
 
     def rows(self, about: About, trials: Trials) -> Iterator[Row]:
         for record in read_records(self.metrics):

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -47,12 +48,19 @@ def _snr_estimates(about: About, outcomes: Sequence[Outcome]) -> dict[float | No
     for outcome in [outcome for outcome in outcomes if outcome.front_ends][:1]:
         for condition, record in zip(about.conditions, read_records(outcome.scores), strict=True):
             for snr, side in zip(condition.snrs, record["quality"][..., 1], strict=True):
-                estimates[snr].append(side[np.isfinite(side)])
+                if snr is None or not math.isnan(snr):
+                    estimates[snr].append(side[np.isfinite(side)])
     return {snr: np.concatenate(parts) for snr, parts in estimates.items()}
 
 
-def present(folder: Path, about: About, outcomes: Sequence[Outcome], rows: Sequence[Row]) -> Table:
-    """Returns the table for the terminal."""
+def present(
+    folder: Path,
+    about: About,
+    outcomes: Sequence[Outcome],
+    rows: Sequence[Row],
+    sre10_tables: dict[str, list[Table]],
+) -> Table:
+    """Returns the table for the terminal. `sre10_tables` go by the stems of their files."""
     corpus, plots = about.corpus, Plots(rows, about.corpus)
 
     def written(stem: str, own: list[Table]) -> list[Item]:
@@ -76,6 +84,8 @@ def present(folder: Path, about: About, outcomes: Sequence[Outcome], rows: Seque
     with styled():
         sections["Errors"] = [*written("table1", main), tables.trial_counts(rows)]
         sections["Errors"] += drawn("error_vs_snr", plots.error_against_snr(), "pdf")
+        for stem, own in sre10_tables.items():
+            sections["SRE 2010"] += written(stem, own)
         if about.config["sweep"]:
             write_text(
                 folder / "sweep.tsv", tsv(r.swept | r.values | {"corpus": corpus} for r in rows)

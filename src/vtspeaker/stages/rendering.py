@@ -7,7 +7,8 @@ from pathlib import Path
 from vtspeaker.arrays import Array
 from vtspeaker.progress import progress
 from vtspeaker.settings import Degradation
-from vtspeaker.signal.mixing import NoiseTrack, degrade
+from vtspeaker.signal.band import HOP
+from vtspeaker.signal.mixing import NoiseTrack, degrade, kept
 from vtspeaker.storage.records import read_records, records_named
 
 
@@ -19,8 +20,13 @@ class Rendering:
     noise: Path | None
     seed: int
 
-    def segments(self) -> Iterator[tuple[str, Array]]:
+    def placed(self) -> Iterator[tuple[str, Array, int]]:
+        """With the frame of the whole segment at which each begins."""
         noises = [NoiseTrack(r["samples"]) for r in read_records(self.noise)] if self.noise else []
         for record in progress(records_named(self.ids, self.audio), "segment", len(self.ids)):
-            name = record["id"].item()
-            yield name, degrade(record["samples"], name, self.degradation, noises, self.seed)
+            name, samples, how = record["id"].item(), record["samples"], self.degradation
+            start = kept(samples, name, how, self.seed).start // HOP
+            yield name, degrade(samples, name, how, noises, self.seed), start
+
+    def segments(self) -> Iterator[tuple[str, Array]]:
+        return ((name, samples) for name, samples, _ in self.placed())

@@ -12,6 +12,7 @@ from vtspeaker.evaluation.comparison import DRAWS_FILE
 from vtspeaker.evaluation.metrics import METRICS
 from vtspeaker.evaluation.rows import Row
 from vtspeaker.progress import progress
+from vtspeaker.stages.fusion_results import tables_of_fusions
 from vtspeaker.stages.outcomes import About, Outcome
 from vtspeaker.stages.presentation import present
 from vtspeaker.storage.atomic import write_text
@@ -90,6 +91,7 @@ def run(
     about: About,
     trials: Path,
     outcomes: list[Outcome],
+    word_errors: list[list[Path]],
     training_audio: list[str],
 ) -> None:
     data = build(Trials, read_record(trials))
@@ -97,8 +99,9 @@ def run(
     if not rows[0].tippett.size:
         about = dataclasses.replace(about, notes=[*about.notes, _UNCALIBRATED])
         print(f"note: {_UNCALIBRATED}")
+    sre10_tables = tables_of_fusions(about, data, outcomes, rows, word_errors)
     with publishing(folder, output.stem, output.with_name("lock")) as staging:
-        summary = present(staging, about, outcomes, rows)
+        summary = present(staging, about, outcomes, rows, sre10_tables)
         _write_scores(staging / "scores", about, data, outcomes)
         _write_draws(staging / DRAWS_FILE, rows)
         for outcome in outcomes:

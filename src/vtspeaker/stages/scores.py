@@ -41,11 +41,7 @@ def _scored(trials: Trials, branches: list[Branch], condition: int) -> Record:
             pairs = (np.cumsum(own) - 1)[trials.enrol[chosen]], test_rows[trials.test[chosen]]
             scorer = build(Scorer, read_record(branch.backend))
             scores[chosen] = scorer.score(enrolled, models, tests, pairs)
-    if not np.isfinite(scores).all():
-        trial = int(np.isfinite(scores).argmin())
-        names = trials.models[trials.enrol[trial]], trials.segments[trials.test[trial]]
-        raise ArithmeticError(f"trial {' '.join(names)} got no finite score")
-    return {"scores": scores, "quality": quality}
+    return {"scores": trials.finite(scores), "quality": quality}
 
 
 def run(output: Path, trials: Path, parts: list[list[Branch]]) -> None:

@@ -51,6 +51,10 @@ def records_named(ids: Iterable[str], *paths: Path) -> Iterator[Record]:
     return (record for record in read_records(*paths) if record["id"].item() in wanted)
 
 
+def by_id(*paths: Path) -> dict[str, Record]:
+    return {record["id"].item(): record for record in read_records(*paths)}
+
+
 def fields_of(model: Any) -> Record:
     return {field.name: getattr(model, field.name) for field in dataclasses.fields(model)}
 

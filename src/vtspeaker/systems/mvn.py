@@ -3,7 +3,7 @@
 import numpy as np
 
 from vtspeaker.arrays import Array
-from vtspeaker.features.analysis import Analysis
+from vtspeaker.features.analysis import Analysis, standardised
 from vtspeaker.models.gmm import accumulate
 from vtspeaker.models.subspace import Evidence
 from vtspeaker.systems.method import Method, Statistics
@@ -12,8 +12,7 @@ from vtspeaker.systems.method import Method, Statistics
 class System(Method):
     @staticmethod
     def speech_frames(analysis: Analysis) -> Array:
-        frames = analysis.frames()[analysis.speech]
-        return (frames - frames.mean(axis=0)) / np.maximum(frames.std(axis=0), 1e-3)
+        return standardised(analysis.frames()[analysis.speech])
 
     def collect(self, analysis: Analysis) -> Statistics:
         moments = accumulate(self.ubm.density, self.speech_frames(analysis))

@@ -1,0 +1,1 @@
+"""Words and phones: recognition, alignment and syllables."""
