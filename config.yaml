@@ -110,7 +110,7 @@ jfa:
   voices: auto          # a seventh of the training speakers, or all of them if diagonal is 0
   channels: 10          # from each set
   channel_sets: [all]   # of the training speech: all, clean, noisy, or a `style` of the manifest
-  diagonal: 2           # multiplies the estimate of D: 1 is the paper's, and 0 leaves it out
+  diagonal: 4           # multiplies the estimate of D: 1 is the paper's, and 0 leaves it out
   iterations: 5
   cohort: all           # for ZT-norm, or matched: only speech like the condition's
 
@@ -122,12 +122,12 @@ acoustic:               # the phone models of plp and mllr
 
 svm:
   cost: 10
-  nuisance: 0           # axes of within-speaker variability to remove
+  nuisance: 20          # axes of within-speaker variability that mllr removes
   ngrams: 9000          # at most
 
 fusion:
   side_information: false  # an offset for each pair of SNR and word-count categories
   snr_threshold: 15     # estimated dB
   word_threshold: 200   # the paper's, for five-minute calls; put it between your short and long
-  regularisation: 1     # prior precision of each offset
+  regularisation: 0.3   # prior precision of each offset
   combinations: 0       # also report the best sets of up to so many parts

@@ -138,7 +138,7 @@ class JfaSettings:
     voices: Annotated[int, Interval(ge=1, le=1000)] | Literal["auto"] = "auto"
     channels: Annotated[int, Interval(ge=1, le=1000)] = 10
     channel_sets: Annotated[tuple[str, ...], MinLen(1), MaxLen(8)] = ("all",)
-    diagonal: Annotated[float, Interval(ge=0, le=100)] = 2.0
+    diagonal: Annotated[float, Interval(ge=0, le=100)] = 4.0
     iterations: Count = 5
     cohort: Literal["all", "matched"] = "all"
 
@@ -154,7 +154,7 @@ class AcousticSettings:
 @dataclass(frozen=True)
 class SvmSettings:
     cost: Annotated[float, Gt(0)] = 10.0
-    nuisance: Annotated[int, Interval(ge=0, le=1000)] = 0
+    nuisance: Annotated[int, Interval(ge=0, le=1000)] = 20
     ngrams: Annotated[int, Interval(ge=1, le=100_000)] = 9000
 
 
@@ -163,7 +163,7 @@ class FusionSettings:
     side_information: bool = False
     snr_threshold: float = 15.0
     word_threshold: Count = 200
-    regularisation: Annotated[float, Gt(0)] = 1.0
+    regularisation: Annotated[float, Gt(0)] = 0.3
     combinations: Annotated[int, Interval(ge=0, le=4)] = 0
 
 

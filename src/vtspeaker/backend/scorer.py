@@ -20,6 +20,21 @@ def _normalise(vectors: Array, centre: Array, projection: Array) -> Array:
     return projected / np.sqrt(np.mean(projected**2, axis=1, keepdims=True) + 1e-30)
 
 
+def picked_products(left: Array, right: Array, pairs: tuple[Array, Array]) -> Array:
+    """The entries of `left @ right.T` at pairs of indices."""
+    order = np.argsort(pairs[0], kind="stable")
+    starts = np.searchsorted(pairs[0][order], np.arange(len(left) + 1))
+    scores = np.empty(len(order))
+    for block in slices(len(left), max(1, _SCORES_PER_BLOCK // len(right))):
+        trials = order[starts[block.start] : starts[block.stop]]
+        # Only the tests that this block meets, or a sparse list would cost the whole square.
+        needed = np.bincount(pairs[1][trials], minlength=len(right)) > 0
+        columns = np.cumsum(needed)[pairs[1][trials]] - 1
+        matrix = left[block] @ right[needed].T
+        scores[trials] = matrix[pairs[0][trials] - block.start, columns]
+    return scores
+
+
 @dataclass(frozen=True)
 class Scorer:
     centre: Array
@@ -36,17 +51,7 @@ class Scorer:
         means = np.array([enrolled[rows].mean(axis=0) for rows in models])
         counts = np.array([len(rows) for rows in models])
         left, right = Plda(self.mean, self.between, self.within).factors(means, counts, tests)
-        order = np.argsort(pairs[0], kind="stable")
-        starts = np.searchsorted(pairs[0][order], np.arange(len(models) + 1))
-        scores = np.empty(len(order))
-        for block in slices(len(models), max(1, _SCORES_PER_BLOCK // len(tests))):
-            trials = order[starts[block.start] : starts[block.stop]]
-            # Only the tests that this block meets, or a sparse list would cost the whole square.
-            needed = np.bincount(pairs[1][trials], minlength=len(tests)) > 0
-            columns = np.cumsum(needed)[pairs[1][trials]] - 1
-            matrix = left[block] @ right[needed].T
-            scores[trials] = matrix[pairs[0][trials] - block.start, columns]
-        return scores
+        return picked_products(left, right, pairs)
 
 
 def _add_up(batches: Iterable[tuple[Array, Array]], speakers: int) -> SpeakerSums:
