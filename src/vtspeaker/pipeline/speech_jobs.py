@@ -56,7 +56,7 @@ class SpeechJobs:
         ]
 
     def _memo(self, kind: str, module: str, *settings: object) -> Located:
-        name = digest(str([code_digest([f"vtspeaker.words.{module}"]), *settings]))
+        name = digest(str([code_digest([f"vtspeaker.{module}"]), *settings]))
         return Located(self.experiment.workspace.folder / f"{kind}-{name}", name)
 
     @cached_property
@@ -68,12 +68,11 @@ class SpeechJobs:
             identity = [file_digest(path) for path in sorted(folder.iterdir()) if path.is_file()]
         model = Located(settings.model, identity)
         job = self.audio.job("recogniser", "the speech recogniser", _RECOGNISER_MB, model=model)
-        return job, self._memo("words", "whisper", identity, settings.padding_seconds)
+        return job, self._memo("words", "words.whisper", identity, settings.padding_seconds)
 
-    @cached_property
-    def _aligner(self) -> Located:
+    def _aligned(self, kind: str, module: str) -> Located:
         require("forced alignment", "sre10", "pocketsphinx")
-        return self._memo("phones", "aligner")
+        return self._memo(kind, module)
 
     def _parts(self, version: Version, shard: Shard) -> Iterator[dict[str, object]]:
         """Recognition is slow, so it gets smaller shards."""
@@ -115,7 +114,7 @@ class SpeechJobs:
                 shard.memory_mb(1200),
                 rendering=rendering,
                 words=words,
-                memo=self._aligner,
+                memo=self._aligned("phones", "words.aligner"),
             )
             for rendering, words in parts
         ]
@@ -142,7 +141,7 @@ class SpeechJobs:
                 2 * BASE_MB,
                 rendering=self.audio.rendering(whole, Shard(shard.job, part)),
                 texts={segment.id: segment.text for segment in part},
-                memo=self._aligner,
+                memo=self._aligned("times", "stages.reference_times"),
             )
             for shard in self.audio.split_audio(version.split)
             for part in shards_of([s for s in shard.segments if s.text], _SHARD_SECONDS)

@@ -11,9 +11,11 @@ from vtspeaker.storage.records import Record, write_records
 from vtspeaker.words.aligner import Aligner
 from vtspeaker.words.timed import spoken_words
 
+_WIDEST_BEAM = 1e-250  # whole segments are aligned at once
+
 
 def run(output: Path, rendering: Rendering, texts: dict[str, str], memo: Path) -> None:
-    aligner = Aligner()
+    aligner = Aligner(_WIDEST_BEAM)
 
     def timed(samples: Array, words: list[str]) -> Record:
         inputs = [samples, np.array(words, str)]

@@ -13,8 +13,6 @@ from vtspeaker.signal.band import HOP, RATE
 from vtspeaker.words.timed import LONGEST_WINDOW, Timed
 
 _MODEL_RATE = 16000
-# In noise the usual beams often lose every path to the last word.
-_BEAMS: tuple[dict[str, float], ...] = ({}, {"beam": 0.0, "wbeam": 0.0, "pbeam": 0.0})
 
 
 def _stretches(words: Timed) -> Iterator[tuple[list[str], int, int]]:
@@ -44,10 +42,14 @@ def _decode(decoder: pocketsphinx.Decoder, audio: bytes) -> None:
 
 
 class Aligner:
-    def __init__(self) -> None:
+    def __init__(self, widest_beam: float = 0.0) -> None:
+        """The usual beams often lose every path to the last word, and then the widest is tried.
+
+        A beam of 0 prunes nothing, at a cost that grows with the square of the length.
+        """
         self.decoders = [
             pocketsphinx.Decoder(lm=None, bestpath=False, loglevel="FATAL", ds=2, topn=2, **beams)
-            for beams in _BEAMS
+            for beams in ({}, dict.fromkeys(["beam", "wbeam", "pbeam"], widest_beam))
         ]
 
     def _is_known(self, word: str) -> bool:
