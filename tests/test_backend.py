@@ -55,6 +55,7 @@ def test_lda_whitens_speakers_and_orders_their_differences():
 
 def test_scores_are_the_ratio_of_joint_densities_in_any_blocks(monkeypatch):
     monkeypatch.setattr(scorer, "_SCORES_PER_BLOCK", 10)
+    monkeypatch.setattr(scorer, "_LEAST_ROWS", 2)
     vectors, labels, _ = drawn(50)
     *_, (trained, _) = scorer.train_scorer(
         lambda: [(vectors, labels)], 50, LdaSettings(2), PldaSettings()

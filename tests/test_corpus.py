@@ -42,13 +42,17 @@ def test_cells_stay_text(tmp_path):
         CLEAN.replace("id,path,speaker,split,sex", "ID, Path ,Speaker ID,SPLIT,Gender"),
         CLEAN.replace("eval,f,2,1.5,70", '"Eval", Female,B,1.5,0:01:10'),
         "\n".join(",".join(reversed(line.split(","))) for line in CLEAN.splitlines()),
-        CLEAN.replace(",", "\t")
-        .replace("end\n", "end\ttext\n")
-        .replace("70\n", '70\t"No, he said\n'),
     ],
 )
 def test_a_manifest_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
     assert read(tmp_path / "a.csv", text) == read(tmp_path / "a.csv", CLEAN)
+
+
+def test_a_quotation_mark_in_a_tab_separated_text_is_text(tmp_path):
+    text = CLEAN.replace(",", "\t").replace("end\n", "end\ttext\n")
+    found, _ = read(tmp_path / "a.csv", text.replace("70\n", '70\t"No, he said\n'))
+    (first, second), _ = read(tmp_path / "a.csv", CLEAN)
+    assert found == [replace(first, text='"No, he said'), second]
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,10 @@ from vtspeaker.corpus.ctm import read_ctm
 from vtspeaker.errors import InputError
 from vtspeaker.features import prosody
 from vtspeaker.features.segmentation import segment
-from vtspeaker.settings import SegmentationSettings
+from vtspeaker.settings import FeatureSettings, FrameSettings, SegmentationSettings
 from vtspeaker.signal.audio import read_audio
 from vtspeaker.signal.synthesis import synthesise
+from vtspeaker.systems.frames import Recording, frames_named
 from vtspeaker.words.aligner import Aligner
 from vtspeaker.words.ngrams import most_frequent, relative_frequencies
 from vtspeaker.words.phones import syllable_spans, syllables
@@ -47,6 +48,18 @@ def test_pauses_part_syllables_and_nasal_ones_are_chosen():
     assert syllable_spans(phones).tolist() == [[0, 20], [30, 40], [40, 70], [100, 120], [120, 150]]
     assert syllable_spans(phones, ("N", "NG")).tolist() == [[0, 20], [120, 150]]
     assert syllable_spans(Timed.of([])).shape == (0, 2)
+
+
+def test_nasals_keeps_the_frames_of_cep_that_lie_in_nasal_syllables():
+    recording = Recording(
+        synthesise("a", "f", "1", 2, 0), np.arange(198) >= 5, timed("AE N , M IY")
+    )
+    settings = FrameSettings("cep", FeatureSettings())
+    (everything,), (chosen,) = (
+        frames_named(name)(settings, {}).streams(recording) for name in ("cep", "nasals")
+    )
+    np.testing.assert_allclose(everything.std(axis=0), np.ones(60), atol=1e-4)
+    np.testing.assert_array_equal(chosen, everything[:15])
 
 
 def test_ngrams():
