@@ -34,8 +34,11 @@ class Plda:
         centres = counts[:, None] * uncertainty * enrolments
         same, different = 1 + uncertainty, 1 + variances
         constant = (np.log(different / same) - centres**2 / same).sum(axis=1) / 2
-        left = np.column_stack([centres / same, (1 / different - 1 / same) / 2, constant])
-        return left, np.column_stack([tests, tests**2, np.ones(len(tests))])
+        # The term in the tests' squares is the same for all enrolments of one size.
+        _, examples, sizes = np.unique(counts, return_index=True, return_inverse=True)
+        squares = tests**2 @ (1 / different - 1 / same[examples]).T / 2
+        left = np.column_stack([centres / same, np.eye(len(examples))[sizes], constant])
+        return left, np.column_stack([tests, squares, np.ones(len(tests))])
 
 
 def train_plda(sums: SpeakerSums, iterations: int) -> Iterator[tuple[Plda, float]]:
@@ -48,16 +51,17 @@ def train_plda(sums: SpeakerSums, iterations: int) -> Iterator[tuple[Plda, float
     model = Plda(means.mean(axis=0), offsets.T @ offsets / speakers, within)
     for _ in range(iterations):
         variances, axes = model.diagonalised()
-        back = np.linalg.inv(axes)
+        back = axes.T @ model.within  # their inverse
         observed, spread = (means - model.mean) @ axes, 1 + counts * variances
         log_likelihood = np.linalg.slogdet(axes)[1] - dim * np.log(2 * np.pi) / 2
         misfit = (np.log(spread) + counts * observed**2 / spread).sum()
         log_likelihood -= (misfit + np.sum(axes * (scatter @ axes))) / (2 * total)
         uncertainty = variances / spread
         latent = counts * uncertainty * observed
-        shift, errors = latent.mean(axis=0), observed - latent
-        between = (latent - shift).T @ (latent - shift) + np.diag(uncertainty.sum(axis=0))
-        within = (counts * errors).T @ errors + np.diag((counts * uncertainty).sum(axis=0))
+        shift, errors = latent.mean(axis=0), np.sqrt(counts) * (observed - latent)
+        latent -= shift
+        between = latent.T @ latent + np.diag(uncertainty.sum(axis=0))
+        within = errors.T @ errors + np.diag((counts * uncertainty).sum(axis=0))
         model = Plda(
             model.mean + shift @ back,
             back.T @ between @ back / speakers,

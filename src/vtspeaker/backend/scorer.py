@@ -12,7 +12,7 @@ from vtspeaker.parallel import slices
 from vtspeaker.settings import LdaSettings, PldaSettings
 
 LabelledVectors = Callable[[], Iterable[tuple[Array, Array]]]  # batches with speaker numbers
-_SCORES_PER_BLOCK = 4_000_000
+_SCORES_PER_BLOCK, _LEAST_ROWS = 400_000, 32
 
 
 def _normalise(vectors: Array, centre: Array, projection: Array) -> Array:
@@ -22,16 +22,20 @@ def _normalise(vectors: Array, centre: Array, projection: Array) -> Array:
 
 def picked_products(left: Array, right: Array, pairs: tuple[Array, Array]) -> Array:
     """The entries of `left @ right.T` at pairs of indices."""
-    order = np.argsort(pairs[0], kind="stable")
-    starts = np.searchsorted(pairs[0][order], np.arange(len(left) + 1))
-    scores = np.empty(len(order))
-    for block in slices(len(left), max(1, _SCORES_PER_BLOCK // len(right))):
-        trials = order[starts[block.start] : starts[block.stop]]
+    rows, columns = pairs
+    scores = np.empty(len(rows))
+    if (rows[1:] < rows[:-1]).any():
+        order = np.argsort(rows, kind="stable")
+        scores[order] = picked_products(left, right, (rows[order], columns[order]))
+        return scores
+    starts = np.searchsorted(rows, np.arange(len(left) + 1, dtype=rows.dtype))
+    for block in slices(len(left), max(_LEAST_ROWS, _SCORES_PER_BLOCK // len(right))):
+        trials = slice(starts[block.start], starts[block.stop])
+        own, met = columns[trials], right
         # Only the tests that this block meets, or a sparse list would cost the whole square.
-        needed = np.bincount(pairs[1][trials], minlength=len(right)) > 0
-        columns = np.cumsum(needed)[pairs[1][trials]] - 1
-        matrix = left[block] @ right[needed].T
-        scores[trials] = matrix[pairs[0][trials] - block.start, columns]
+        if not (needed := np.bincount(own, minlength=len(right)) > 0).all():
+            own, met = np.cumsum(needed)[own] - 1, right[needed]
+        scores[trials] = (left[block] @ met.T).take((rows[trials] - block.start) * len(met) + own)
     return scores
 
 

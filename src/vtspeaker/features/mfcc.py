@@ -42,8 +42,9 @@ def _band_weights(settings: FeatureSettings) -> Array:
 def band_powers(samples: Array, filters: Array) -> Array:
     """Every frame's pre-emphasised power spectrum, times `filters` (n_bins, n_bands)."""
     samples = np.asarray(samples, np.float32)
-    emphasised = np.diff(samples, prepend=samples[:1])
-    emphasised[1:] += np.float32(1 - PRE_EMPHASIS) * (samples[:-1] - samples.mean())
+    emphasised, leak = np.zeros(len(samples), np.float32), samples[:-1] - samples.mean()
+    np.subtract(samples[1:], samples[:-1], out=emphasised[1:])
+    emphasised[1:] += np.multiply(leak, np.float32(1 - PRE_EMPHASIS), out=leak)
     frames = sliding_window_view(emphasised, WINDOW)[::HOP]
     weights = np.repeat(filters, 2, axis=0)  # for real and imaginary parts
     bands = np.empty((len(frames), weights.shape[1]), np.float32)

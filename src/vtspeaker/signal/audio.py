@@ -85,7 +85,7 @@ def read_audio(path: Path, channel: int | None = None, *, mix_down: bool = False
     """Float32 samples. Channels count from 1; only noise recordings are mixed down."""
     sound, header = _open(path)
     with sound:
-        columns = slice(None) if mix_down else [_column(sound, channel)]
+        columns = slice(None) if mix_down else _column(sound, channel)
         unknown_length = sound.frames >= 2**62
         if sound.frames > MAX_HOURS * 3600 * sound.samplerate and not unknown_length:
             raise InputError(f"{path} is longer than the limit of {MAX_HOURS} hours; split it")
@@ -95,9 +95,9 @@ def read_audio(path: Path, channel: int | None = None, *, mix_down: bool = False
         parts, frames = [], 0
         try:
             while len(block := sound.read(size, "float32", always_2d=True)[:, columns]):
-                if not np.abs(block).max() < _LARGEST_SAMPLE:
+                if not -_LARGEST_SAMPLE < block.min() <= block.max() < _LARGEST_SAMPLE:
                     raise InputError(f"{path} holds non-finite or huge samples; export it again")
-                parts.append(resampler.resample_chunk(block.mean(axis=1)))
+                parts.append(resampler.resample_chunk(block.mean(axis=1) if mix_down else block))
                 frames += len(block)
             whole = not _is_cut_short(sound, header, frames)
         except soundfile.LibsndfileError:
