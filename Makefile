@@ -4,7 +4,7 @@ BIN := .venv/bin
 # With a copy of the corpus: make librispeech LIBRISPEECH=/path/to/LibriSpeech
 REAL_SPEECH = $(if $(LIBRISPEECH),--config "corpus={path: '$(LIBRISPEECH)'}")
 
-.PHONY: demo librispeech robust ablation tuning sre10 yardstick test lint
+.PHONY: demo librispeech robust ablation tuning sre10 yardstick bench test lint
 
 demo: .venv/.installed
 	$(BIN)/snakemake $(OPTIONS)
@@ -24,6 +24,17 @@ yardstick: .venv/.installed
 		$(BIN)/python benchmarks/kaldi_recipe.py $$recipe --exports $(EXPORTS); done
 	$(BIN)/snakemake $(OPTIONS) --configfile benchmarks/yardstick.yaml $(REAL_SPEECH)
 	$(BIN)/snakemake $(OPTIONS) --configfile $(UNSEEN) $(REAL_SPEECH)
+
+# Needs micromamba, and a copy of LibriSpeech: docs/speed.md.
+PEERS := work/peers
+bench: .venv/.installed $(PEERS)/.installed
+	$(BIN)/python benchmarks/speed/inputs.py '$(or $(LIBRISPEECH),data/downloads/LibriSpeech)' work/bench
+	$(BIN)/python benchmarks/speed/run.py work/bench $(PEERS)
+
+$(PEERS)/.installed: benchmarks/speed/peers.yaml benchmarks/speed/peers.txt
+	micromamba create --quiet --yes --prefix '$(CURDIR)/$(PEERS)' --file benchmarks/speed/peers.yaml
+	$(PEERS)/bin/pip install --quiet --no-deps --requirement benchmarks/speed/peers.txt
+	touch $@
 
 test: .venv/.sre10-installed
 	$(BIN)/pytest -q
