@@ -14,7 +14,7 @@ sys.modules.update(
     dict.fromkeys(["librosa", "librosa.filters", "torch", "sidekit.nnet"], MagicMock())
 )
 
-_BATCH = 500  # frames; its fastest
+_BATCH = 500  # frames
 
 
 def _hyperion() -> Any:
