@@ -7,7 +7,16 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 import soundfile
-from experiments import SMALL, Project, manifest, problems, read_table, rows_of, write_table
+from experiments import (
+    SMALL,
+    Project,
+    manifest,
+    problems,
+    read_table,
+    rows_of,
+    write_corpus,
+    write_table,
+)
 
 from vtspeaker.arrays import seeded
 from vtspeaker.signal import synthesis
@@ -135,3 +144,39 @@ def test_an_interviewers_words_are_cut_from_the_speech(corpus, project):
     speech = by_id(*project.folder.glob("work/segmentation/*.rec"))[rows[0]["id"]]["speech"]
     assert not speech[105:245].any() and speech[:100].mean() > 0.6 and speech[250:].mean() > 0.6
     assert float(read_table(project.results() / "metrics.tsv")[0]["eer"]) < 0.25
+
+
+def test_a_dev_split_with_styles_and_a_list_of_joint_enrolments(project):
+    (project.folder / "audio").mkdir()
+    corpus = write_corpus(project.folder / "audio", (("train", 12), ("eval", 6), ("dev", 6)))
+    rows = [row | {"style": "Int" if row["session"] == "3" else "tel"} for row in rows_of(corpus)]
+    pairs = [(a, b) for a in range(6) for b in range(a % 2, 6, 2)]
+    (project.folder / "trials.txt").write_text(
+        "".join(
+            f"eval{a} eval{b}-3 {'target' if a == b else 'nontarget'} {'fm'[a % 2]}\n"
+            for a, b in pairs
+        )
+    )
+    (project.folder / "words.ctm").write_text(
+        "".join(
+            f"{row['id']} 1 {0.3 * k:.1f} 0.3 {word}\n"
+            for row in rows
+            for k, word in enumerate(spoken(row["speaker"], row["session"]))
+        )
+    )
+    config = SIZES | manifest(write_table(project.folder / "segments.tsv", rows))
+    config |= {
+        "noise": {"snrs": []},
+        "trials": "trials.txt",
+        "recognition": {"words": "words.ctm"},
+        "jfa": {"channels": 2, "channel_sets": ["tel", "all"]},
+        "systems": [{"name": "both", "base": "sri2", "parts": ["foc", "ngram"]}],
+    }
+    project.run(config)
+    fused = {row["condition"]: row for row in project.metrics() if row["system"] == "both"}
+    assert {name: row["n_target"] for name, row in fused.items()} == {
+        "all": "6",
+        "f": "3",
+        "m": "3",
+    }
+    assert float(fused["all"]["eer"]) < 0.35
