@@ -70,7 +70,7 @@ def test_scores_are_the_ratio_of_joint_densities_in_any_blocks(monkeypatch):
         - one_speaker(trained, unit[[t]])
         for m, t in zip(*pairs, strict=True)
     ]
-    np.testing.assert_allclose(trained.score(vectors, models, vectors, pairs), expected)
+    np.testing.assert_allclose(trained.score(vectors, models, vectors, pairs), expected, atol=1e-5)
 
 
 def gaussian_trials(targets, others):

@@ -22,8 +22,10 @@ class SpeakerSums:
 
     def add(self, vectors: Array, speakers: Array) -> None:
         vectors = vectors.astype(np.float64)
-        np.add.at(self.counts, speakers, 1)
-        np.add.at(self.sums, speakers, vectors)
+        order = np.argsort(speakers, kind="stable")
+        met, starts, counts = np.unique(speakers[order], return_index=True, return_counts=True)
+        self.counts[met] += counts
+        self.sums[met] += np.add.reduceat(vectors[order], starts)
         self.second += vectors.T @ vectors
 
     @property

@@ -30,38 +30,40 @@ class Plda:
         """
         variances, axes = self.diagonalised()
         enrolments, tests = (enrolments - self.mean) @ axes, (tests - self.mean) @ axes
-        uncertainty = variances / (1 + counts[:, None] * variances)
-        centres = counts[:, None] * uncertainty * enrolments
+        # The variances are the same for all enrolments of one size.
+        sizes, size_of = np.unique(counts, return_inverse=True)
+        uncertainty = variances / (1 + sizes[:, None] * variances)
         same, different = 1 + uncertainty, 1 + variances
-        constant = (np.log(different / same) - centres**2 / same).sum(axis=1) / 2
-        # The term in the tests' squares is the same for all enrolments of one size.
-        _, examples, sizes = np.unique(counts, return_index=True, return_inverse=True)
-        squares = tests**2 @ (1 / different - 1 / same[examples]).T / 2
-        left = np.column_stack([centres / same, np.eye(len(examples))[sizes], constant])
+        centres = (sizes[:, None] * uncertainty)[size_of] * enrolments
+        linear = centres * (1 / same)[size_of]
+        constant = (np.log(different / same).sum(axis=1)[size_of] - np.vecdot(centres, linear)) / 2
+        squares = tests**2 @ (1 / different - 1 / same).T / 2
+        left = np.column_stack([linear, np.eye(len(sizes))[size_of], constant])
         return left, np.column_stack([tests, squares, np.ones(len(tests))])
 
 
 def train_plda(sums: SpeakerSums, iterations: int) -> Iterator[tuple[Plda, float]]:
     """Yield each iteration's model, with the log-likelihood per vector of the one before."""
-    counts, total = sums.counts[:, None], sums.counts.sum()
-    speakers, dim = sums.sums.shape
+    total, (speakers, dim) = sums.counts.sum(), sums.sums.shape
     means, scatter, ridge = sums.speaker_means, sums.within_scatter, _RIDGE * np.eye(dim)
     offsets = means - means.mean(axis=0)
     within = scatter / max(total - speakers, 1) + ridge
     model = Plda(means.mean(axis=0), offsets.T @ offsets / speakers, within)
+    # The posterior variances are the same for all speakers who have as many vectors.
+    sizes, size_of, repeats = np.unique(sums.counts, return_inverse=True, return_counts=True)
     for _ in range(iterations):
         variances, axes = model.diagonalised()
         back = axes.T @ model.within  # their inverse
-        observed, spread = (means - model.mean) @ axes, 1 + counts * variances
+        observed, spread = (means - model.mean) @ axes, 1 + sizes[:, None] * variances
+        errors = observed * (1 / spread)[size_of]
+        latent, uncertainty = observed - errors, variances / spread
+        misfit = repeats @ np.log(spread).sum(axis=1) + sums.counts @ np.vecdot(observed, errors)
         log_likelihood = np.linalg.slogdet(axes)[1] - dim * np.log(2 * np.pi) / 2
-        misfit = (np.log(spread) + counts * observed**2 / spread).sum()
-        log_likelihood -= (misfit + np.sum(axes * (scatter @ axes))) / (2 * total)
-        uncertainty = variances / spread
-        latent = counts * uncertainty * observed
-        shift, errors = latent.mean(axis=0), np.sqrt(counts) * (observed - latent)
-        latent -= shift
-        between = latent.T @ latent + np.diag(uncertainty.sum(axis=0))
-        within = errors.T @ errors + np.diag((counts * uncertainty).sum(axis=0))
+        log_likelihood -= (misfit + np.vdot(axes, scatter @ axes)) / (2 * total)
+        latent -= (shift := latent.mean(axis=0))
+        errors *= np.sqrt(sums.counts)[:, None]
+        between = latent.T @ latent + np.diag(repeats @ uncertainty)
+        within = errors.T @ errors + np.diag(repeats * sizes @ uncertainty)
         model = Plda(
             model.mean + shift @ back,
             back.T @ between @ back / speakers,

@@ -23,19 +23,22 @@ def _normalise(vectors: Array, centre: Array, projection: Array) -> Array:
 def picked_products(left: Array, right: Array, pairs: tuple[Array, Array]) -> Array:
     """The entries of `left @ right.T` at pairs of indices."""
     rows, columns = pairs
-    scores = np.empty(len(rows))
+    scores = np.empty(len(rows), np.float32)
     if (rows[1:] < rows[:-1]).any():
         order = np.argsort(rows, kind="stable")
         scores[order] = picked_products(left, right, (rows[order], columns[order]))
         return scores
+    left, right = left.astype(np.float32), right.astype(np.float32)
     starts = np.searchsorted(rows, np.arange(len(left) + 1, dtype=rows.dtype))
+    sizes = np.diff(starts)
     for block in slices(len(left), max(_LEAST_ROWS, _SCORES_PER_BLOCK // len(right))):
-        trials = slice(starts[block.start], starts[block.stop])
+        trials, models = slice(starts[block.start], starts[block.stop]), left[block]
         own, met = columns[trials], right
-        # Only the tests that this block meets, or a sparse list would cost the whole square.
-        if not (needed := np.bincount(own, minlength=len(right)) > 0).all():
+        if len(own) < len(models) * len(right) / 4:  # or a sparse list would cost the whole square
+            needed = np.bincount(own, minlength=len(right)) > 0
             own, met = np.cumsum(needed)[own] - 1, right[needed]
-        scores[trials] = (left[block] @ met.T).take((rows[trials] - block.start) * len(met) + own)
+        places = np.repeat(np.arange(len(models)) * len(met), sizes[block])
+        (models @ met.T).take(np.add(places, own, out=places), out=scores[trials], mode="clip")
     return scores
 
 
