@@ -30,7 +30,7 @@ def clean_mixture(gmm):
 
 def posteriors(mixture, frames):
     parts = zip(mixture.weights, mixture.means, mixture.covariances, strict=True)
-    joint = np.array([np.log(w) + multivariate_normal(m, c).logpdf(frames) for w, m, c in parts]).T
+    joint = np.column_stack([np.log(w) + multivariate_normal(*p).logpdf(frames) for w, *p in parts])
     total = logsumexp(joint, axis=1, keepdims=True)
     return np.exp(joint - total), total.sum()
 

@@ -9,7 +9,7 @@ from small_models import FEATURES, analysis, cosine, method, split_frames, subsp
 
 from vtspeaker.arrays import seeded
 from vtspeaker.features.mfcc import dct_matrix
-from vtspeaker.models import gmm, noise_estimation
+from vtspeaker.models import moments, noise_estimation
 from vtspeaker.models.subspace import Evidence
 from vtspeaker.models.subspace_training import EmStep, initial_subspace
 from vtspeaker.parallel import workers
@@ -27,8 +27,9 @@ def corpus(system, snrs):
     for k in range(40):
         one = analysis(k, snrs[k % len(snrs)])
         with pytest.MonkeyPatch.context() as patch:  # pruning has its own test
-            for module, name in [(gmm, "BEAM"), (noise_estimation, "LATER_BEAM")]:
-                patch.setattr(module, name, 255.0)
+            for name in ("BEAM", "KEPT_BEAM"):
+                patch.setattr(moments, name, 80.0)
+            patch.setattr(noise_estimation, "LATER_BEAM", 255.0)
             ours.append(system.collect(one))
         noise = system.noisy_model(ours[-1]).distortion
         mixture = oracles.adapt(

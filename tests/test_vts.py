@@ -9,14 +9,10 @@ from small_models import FEATURES, analysis, cosine, method, speech, split_frame
 from vtspeaker.arrays import seeded
 from vtspeaker.features.analysis import analyse
 from vtspeaker.features.mfcc import dct_matrix
-from vtspeaker.models import gmm, noise_estimation
-from vtspeaker.models.noise_estimation import (
-    MEAN_DAMPING,
-    fit_noise,
-    initial_distortion,
-    mean_step,
-    update_covariances,
-)
+from vtspeaker.models import moments, noise_covariances
+from vtspeaker.models.moments import accumulate
+from vtspeaker.models.noise_covariances import update_covariances
+from vtspeaker.models.noise_estimation import MEAN_DAMPING, fit_noise, initial_distortion, mean_step
 from vtspeaker.models.vts import Distortion
 from vtspeaker.settings import VtsSettings
 from vtspeaker.systems.extractor import ivectors
@@ -40,7 +36,7 @@ def test_adaptation_matches_eqs_2_to_9(system):
     np.testing.assert_allclose(model.means.vectors(), literal.means, atol=1e-4)
     jacobians = literal.jacobians[:, : len(DCT), : len(DCT)]
     np.testing.assert_allclose(model.speech_jacobian.array()[:, 0], jacobians, atol=1e-5)
-    precisions = oracles.full(model.density.precisions.array())
+    precisions = oracles.full(model.density.whitener.gram().array())
     identity = np.broadcast_to(np.eye(3 * len(DCT)), precisions.shape)
     np.testing.assert_allclose(precisions @ literal.covariances, identity, atol=1e-3)
 
@@ -54,13 +50,14 @@ def test_the_jacobian_is_the_slope_of_the_adapted_mean(system):
 
 
 def test_the_mean_step_solves_eqs_11_and_12(system, monkeypatch):
-    monkeypatch.setattr(gmm, "BEAM", 80.0)
+    for name in ("BEAM", "ROUGH_BEAM"):
+        monkeypatch.setattr(moments, name, 80.0)
     frames, pauses = split_frames(analysis(50, 8))
     model = system.clean.adapt(initial_distortion(pauses))
     literal = literal_mixture(system, model.distortion)
     gamma, _ = oracles.posteriors(literal, frames)
     normal, gradient = oracles.mean_equations(literal, gamma, frames)
-    steps, _ = mean_step(model, gmm.accumulate(model.density, frames), DCT)
+    steps, _ = mean_step(model, accumulate(model.density, frames), DCT)
     expected = np.linalg.solve(normal + MEAN_DAMPING * np.eye(len(normal)), gradient)
     np.testing.assert_allclose(steps.ravel(), expected, atol=2e-3)
 
@@ -91,17 +88,17 @@ def test_fisher_scoring_gains_what_lbfgs_does(system, level, monkeypatch):
     model = system.clean.adapt(initial_distortion(pauses))
     start = literal_mixture(system, model.distortion)
     gamma, _ = oracles.posteriors(start, frames)
-    moments = gmm.accumulate(model.density, frames, second_order=True)
+    sums = accumulate(model.density, frames, second_order=True)
     best = oracles.covariances_by_lbfgs(start, model.distortion, gamma, frames)
-    stopped = update_covariances(model, moments, system.settings.covariance_steps).distortion
-    monkeypatch.setattr(noise_estimation, "_LEAST_COVARIANCE_GAIN", 0)
-    converged = update_covariances(model, moments, 100).distortion
+    stopped = update_covariances(model, sums, system.settings.covariance_steps).distortion
+    monkeypatch.setattr(noise_covariances, "LEAST_GAIN", 0)
+    converged = update_covariances(model, sums, 100).distortion
     before, most, early, late = (
         oracles.auxiliary(literal_mixture(system, noise), gamma, frames)
         for noise in (model.distortion, best, stopped, converged)
     )
-    assert (late - before) / (most - before) > 0.995
-    assert (early - before) / (most - before) > 0.97
+    assert (late - before) / (most - before) > 0.999
+    assert (early - before) / (most - before) > 0.99
 
 
 @pytest.mark.parametrize("snr", [None, 15, 0])

@@ -14,7 +14,8 @@ from vtspeaker.backend.scorer import picked_products
 from vtspeaker.evaluation.metrics import measure
 from vtspeaker.features.analysis import analyse
 from vtspeaker.features.mfcc import mfcc
-from vtspeaker.models.gmm import Gmm, accumulate
+from vtspeaker.models.gmm import Gmm
+from vtspeaker.models.moments import accumulate
 from vtspeaker.models.jfa import train_jfa
 from vtspeaker.models.subspace import Evidence, Subspace
 from vtspeaker.models.subspace_training import EmStep

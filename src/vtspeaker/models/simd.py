@@ -20,6 +20,10 @@ LANES = 16 if "+avx512f" in (config.CPU_FEATURES or _TARGET) else 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
+def rounded_up(size: int, unit: int = LANES) -> int:
+    return -(-size // unit) * unit
+
+
 def aligned(shape: tuple[int, ...], fill: float | None = None) -> Array:
     """Aligned to cache lines, since a load that straddles two takes twice as long."""
     size = math.prod(shape)
@@ -167,6 +171,36 @@ def at_least(_: Any, left: Any, right: Any) -> Any:
     return types.uint64(left, right), generate
 
 
+@intrinsic
+def transposed(_: Any, array: Any, rows: Any, first: Any, column: Any) -> Any:
+    """The columns of the square `array[rows[first : first + LANES], column : column + LANES]`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data, numbers = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip((array, rows), arguments[:2], strict=True)
+        )
+        vectors = []
+        for lane in range(LANES):
+            place = builder.add(arguments[2], arguments[2].type(lane))
+            row = builder.load(builder.gep(numbers.data, [place]))
+            index = [context.cast(builder, row, rows.dtype, types.intp), arguments[3]]
+            pointer = cgutils.get_item_pointer(context, builder, array, data, index)
+            vectors.append(builder.load(builder.bitcast(pointer, _VECTOR.as_pointer()), align=4))
+        mask = ir.VectorType(ir.IntType(32), LANES)
+        for bit in (1 << power for power in range(LANES.bit_length() - 1)):
+            # Swap one bit of the row number with the same bit of the column number.
+            low = [LANES + lane - bit if lane & bit else lane for lane in range(LANES)]
+            masks = mask(low), mask([lane + bit for lane in low])
+            vectors = [
+                builder.shuffle_vector(vectors[n & ~bit], vectors[n | bit], masks[bool(n & bit)])
+                for n in range(LANES)
+            ]
+        return context.make_tuple(builder, signature.return_type, vectors)
+
+    return types.UniTuple(_lanes, LANES)(array, rows, types.intp, types.intp), generate
+
+
 def _define(operation: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
@@ -184,3 +218,16 @@ def _define(operation: Callable[..., Any], instruction: str) -> None:
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
+
+Four = tuple[Any, Any, Any, Any]
+
+
+@njit(inline="always")
+def four_from(first: int, stop: int) -> Four:
+    """Past `stop`, the last index is repeated."""
+    return first, min(first + 1, stop - 1), min(first + 2, stop - 1), min(first + 3, stop - 1)
+
+
+@njit(inline="always")
+def plus(sums: Four, x: Any, row: Four) -> Four:
+    return sums[0] + x * row[0], sums[1] + x * row[1], sums[2] + x * row[2], sums[3] + x * row[3]

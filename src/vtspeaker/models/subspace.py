@@ -82,7 +82,7 @@ class Subspace:
             return evidence
         precisions = self._to_basis.around(evidence.precisions)
         first = self._to_basis @ Stack.of_vectors(evidence.first, precisions.shape[0])
-        return Evidence(precisions.diagonal().mean(axis=(0, 1)), first.vectors(), precisions)
+        return Evidence(precisions.diagonal().mean(axis=(1, 2)), first.vectors(), precisions)
 
 
 class Posterior:

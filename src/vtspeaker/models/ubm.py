@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from vtspeaker.arrays import Array
-from vtspeaker.models.gmm import Gmm, accumulate
+from vtspeaker.models.gmm import Gmm
+from vtspeaker.models.moments import accumulate
 from vtspeaker.settings import UbmSettings
 
 STREAMS = 3  # static, delta and double delta: the blocks of a block covariance
@@ -33,8 +34,9 @@ def em_step(gmm: Gmm, frames: Array, floor: Array) -> tuple[Gmm, float]:
     means = np.where(used[:, None], moments.first / counts[:, None], gmm.means)
     root = np.sqrt(floor).reshape(gmm.covariances.shape[1], -1)
     scale = root[:, :, None] * root[:, None, :]
-    scatter = moments.scatter(means).array()
-    values, vectors = np.linalg.eigh(scatter / counts[:, None, None, None] / scale)
+    shifts = (means - gmm.density.means.vectors()).reshape(len(means), len(root), -1, 1)
+    covariances = moments.scatter / counts[:, None, None, None] - shifts * shifts.mT
+    values, vectors = np.linalg.eigh(covariances / scale)
     covariances = (vectors * np.maximum(values, 1)[..., None, :]) @ vectors.mT * scale
     covariances[~used] = gmm.covariances[~used]
     return Gmm(counts / counts.sum(), means, covariances), moments.log_likelihood / len(frames)

@@ -7,6 +7,7 @@ import numpy as np
 
 from vtspeaker.arrays import Array
 from vtspeaker.models.gmm import Density, Gmm
+from vtspeaker.models.lanes import LOWER
 from vtspeaker.models.stack import Stack
 from vtspeaker.models.ubm import STREAMS, as_blocks
 
@@ -16,6 +17,12 @@ class Distortion:
     additive_mean: Array  # (n_cepstra,)
     channel_mean: Array  # (n_cepstra,)
     covariances: Array  # of the additive noise, (STREAMS, n_cepstra, n_cepstra)
+
+
+def noisy_covariances(speech: Stack, noise_jacobian: Stack, noise: Array) -> Stack:
+    """Eqs. 7 and 9, from their first term."""
+    roots = Stack.shared(np.linalg.cholesky(noise), LOWER)
+    return (noise_jacobian @ roots).T.gram(plus=speech)
 
 
 @dataclass(frozen=True)
@@ -30,14 +37,10 @@ class NoisyModel:
     speech_covariances: Stack  # the first term of eqs. 7 and 9
 
     @cached_property
-    def noise_loading(self) -> Stack:
-        """F times the Cholesky factors of the noise covariances."""
-        return self.noise_jacobian @ Stack.shared(np.linalg.cholesky(self.distortion.covariances))
-
-    @cached_property
     def density(self) -> Density:
-        covariances = self.speech_covariances + self.noise_loading.T.gram()  # eqs. 7 and 9
-        return Density(self.weights, self.means, covariances.whitener())
+        noise = self.distortion.covariances
+        covariances = noisy_covariances(self.speech_covariances, self.noise_jacobian, noise)
+        return Density(self.weights, self.means, covariances)
 
     def with_noise_covariances(self, covariances: Array) -> NoisyModel:
         return replace(self, distortion=replace(self.distortion, covariances=covariances))
@@ -50,7 +53,7 @@ class CleanModel:
         self.weights, self.dct, self.phase_factor = ubm.weights, dct, phase_factor
         self._static_means = ubm.means[:, : len(dct)]
         self._means = Stack.of_vectors(ubm.means, STREAMS)
-        self._covariances = Stack.of(as_blocks(ubm).covariances)
+        self._roots = Stack.of(np.linalg.cholesky(as_blocks(ubm).covariances), LOWER)
         self._dct = Stack.shared(dct[None])
         self._identity = Stack.shared(np.eye(len(dct))[None])
 
@@ -67,5 +70,5 @@ class CleanModel:
         means = speech @ self._means  # eq. 8
         means.tiles[:, :1] = Stack.of_vectors(static, 1).tiles
         noise = self._identity - speech  # eq. 5
-        covariances = speech.around(self._covariances)
+        covariances = (speech @ self._roots).T.gram()
         return NoisyModel(distortion, self.weights, means, speech, noise, covariances)

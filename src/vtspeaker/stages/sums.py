@@ -4,7 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from vtspeaker.models.gmm import Gmm, accumulate
+from vtspeaker.models.gmm import Gmm
+from vtspeaker.models.moments import accumulate
 from vtspeaker.progress import progress
 from vtspeaker.storage.records import Record, build, read_records, write_records
 

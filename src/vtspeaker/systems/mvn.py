@@ -4,7 +4,7 @@ import numpy as np
 
 from vtspeaker.arrays import Array
 from vtspeaker.features.analysis import Analysis, standardised
-from vtspeaker.models.gmm import accumulate
+from vtspeaker.models.moments import accumulate
 from vtspeaker.models.subspace import Evidence
 from vtspeaker.systems.method import Method, Statistics
 

@@ -44,8 +44,8 @@ class System(Method):
     def evidence(self, statistics: Statistics) -> Evidence:
         model = self.noisy_model(statistics)
         white = self.whitened(statistics, model.density)
-        loading = model.density.whitener @ model.speech_jacobian
-        residual = Stack.of_vectors(white.first, loading.shape[0])
+        whitener, jacobian = model.density.whitener, model.speech_jacobian
+        residual = Stack.of_vectors(white.first, whitener.shape[0])
         # Eq. 16. Eq. 17 needs only the product of its two lines, where the inverse of G cancels.
-        precisions = loading.gram().scaled(white.counts)
-        return Evidence(white.counts, (loading.T @ residual).vectors(), precisions)
+        precisions = (whitener @ jacobian.scaled(np.sqrt(white.counts))).gram()
+        return Evidence(white.counts, (jacobian @ (whitener.T @ residual)).vectors(), precisions)

@@ -1,0 +1,100 @@
+"""The M-step for the noise covariances (Lei et al. 2013, eq. 13), by projected Fisher scoring.
+
+With K = F.T inv(covariance) F for each component, the Fisher information is a weighted sum of
+Kronecker products K x K. The one product M x M that is nearest to it serves as well, and in M's
+coordinates the best covariance that is not below the floor comes from clipping eigenvalues. That
+matters: in clean speech the maximum lies on the floor in many directions.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vtspeaker.arrays import Array
+from vtspeaker.models.moments import Moments
+from vtspeaker.models.stack import Stack
+from vtspeaker.models.vts import NoisyModel, noisy_covariances
+
+VARIANCE_FLOOR = 1e-4  # in any direction
+LEAST_GAIN = 3e-3  # nats a frame; a step that promises less is the last
+LEAST_COUNT = 0.5  # frames, for a component to have a say
+_RIDGE = 1e-4  # of a scatter's diagonal, so that a few frames still give it a Cholesky factor
+
+
+class _Point(NamedTuple):
+    """Each field has the stream as its first axis."""
+
+    covariances: Array
+    values: Array  # of eq. 10, less a constant
+    slope: Array  # twice its gradient
+    metric: Array  # M
+
+
+class _Auxiliary:
+    """Eq. 10 as a function of the noise covariances."""
+
+    def __init__(self, model: NoisyModel, moments: Moments) -> None:
+        used = np.flatnonzero(moments.counts >= LEAST_COUNT * min(1, moments.counts.max()))
+        self.counts, scatter = moments.counts[used], moments.scatter[used]
+        self.speech = model.speech_covariances.take(used)
+        self.jacobian = model.noise_jacobian.take(used)
+        diagonal = np.einsum("mbii->mbi", scatter)
+        diagonal += _RIDGE * diagonal + 1e-12
+        self.root = Stack.of(scatter).root()
+
+    def at(self, covariances: Array, metric: Array | None) -> _Point:
+        """M comes from the last one, by a step of the power method."""
+        whitener = noisy_covariances(self.speech, self.jacobian, covariances).whitener()
+        root, loading = whitener @ self.root, whitener @ self.jacobian
+        values = self.counts @ np.log(whitener.diagonal()).sum(axis=2)
+        values -= root.inner(root).sum(axis=0, dtype=float) / 2
+        expected, observed = loading.gram(), (root.T @ loading).gram()
+        inverse = np.linalg.inv(
+            _definite(expected.totals(self.counts)[0]) if metric is None else metric
+        )
+        sizes = expected.inner(Stack.shared(inverse)) / inverse.shape[1]
+        wanted, fisher = expected.totals(self.counts, self.counts[:, None] * sizes)
+        found, curvature = observed.totals(np.ones(len(sizes)), sizes)
+        # After the first step, some of the observed information speeds convergence.
+        metric = fisher if metric is None else (fisher + curvature) / 2
+        scale = np.sqrt((metric * inverse).sum(axis=(1, 2), keepdims=True) / inverse.shape[1])
+        return _Point(covariances, values, found - wanted, _definite(metric / (scale + 1e-30)))
+
+
+def _definite(matrices: Array) -> Array:
+    """With a rounding error's worth for directions that speech masks."""
+    ridge = 1e-6 * np.einsum("bii->bi", matrices) + 1e-12
+    return matrices + ridge[:, None] * np.eye(matrices.shape[1])
+
+
+def _step(point: _Point) -> tuple[Array, Array]:
+    """The change in the covariances, and the gain that it promises in each stream."""
+    covariances, _, slope, metric = point
+    root = np.linalg.cholesky(metric)
+    back = np.linalg.inv(root)
+    excess = root.mT @ (covariances - VARIANCE_FLOOR * np.eye(metric.shape[1])) @ root
+    gradient = back @ slope @ back.mT
+    variances, axes = np.linalg.eigh(excess + gradient)
+    change = (axes * np.maximum(variances, 0)[:, None]) @ axes.mT - excess
+    return back.mT @ change @ back, (change * (2 * gradient - change)).sum(axis=(1, 2)) / 4
+
+
+def update_covariances(model: NoisyModel, moments: Moments, steps: int) -> NoisyModel:
+    """Raise eq. 10 in the three noise covariances. `moments` are those of `model`.
+
+    A step that lowers it is shortened. The last step is left to the caller to check.
+    """
+    auxiliary = _Auxiliary(model, moments)
+    point = auxiliary.at(model.distortion.covariances.copy(), None)
+    lengths = np.ones(len(point.values))
+    for left in reversed(range(steps)):
+        change, promised = _step(point)
+        covariances = point.covariances + lengths[:, None, None] * change
+        if not left or lengths @ promised < LEAST_GAIN * moments.counts.sum():
+            break
+        trial = auxiliary.at(covariances, point.metric)
+        better = trial.values >= point.values
+        lengths = np.where(better, np.minimum(1, 2 * lengths), lengths / 3)
+        for kept, new in zip(point, trial, strict=True):
+            kept[better] = new[better]
+    return model.with_noise_covariances(covariances)
