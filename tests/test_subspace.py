@@ -29,7 +29,7 @@ def corpus(system, snrs):
         with pytest.MonkeyPatch.context() as patch:  # pruning has its own test
             for name in ("BEAM", "KEPT_BEAM"):
                 patch.setattr(moments, name, 80.0)
-            patch.setattr(noise_estimation, "LATER_BEAM", 255.0)
+            patch.setattr(noise_estimation, "COVARIANCE_BEAM", 255.0)
             ours.append(system.collect(one))
         noise = system.noisy_model(ours[-1]).distortion
         mixture = oracles.adapt(

@@ -24,7 +24,7 @@ from vtspeaker.systems.extractor import ivectors
 from vtspeaker.systems.method import Method, Statistics, build_method
 
 Recording = str | os.PathLike[str] | tuple[str | os.PathLike[str], int]  # a file, and its channel
-THREADS = min(8, os.cpu_count() or 1)
+THREADS = min(8, os.process_cpu_count() or 1)
 
 
 @dataclass(frozen=True)

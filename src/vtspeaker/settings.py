@@ -76,7 +76,7 @@ class VtsSettings:
         "means",
         "means",
     )
-    covariance_steps: Count = 10
+    covariance_steps: Count = 20
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,12 @@ from vtspeaker.settings import VtsSettings
 MEAN_DAMPING = 1.0  # a precision added to eqs. 11 and 12: masked bands say nothing about a mean
 LARGEST_MEAN_STEP = 4.0  # nats in any band; the expansion does not hold further out
 BACK_OFFS = (1.0, 0.4, 0.1)
-FIRST_BEAM, LATER_BEAM = 22.0, 18.0  # for shortlists at the start, and after new covariances
-LEAST_MEAN_GAIN = 5e-3  # nats a frame; a step that promises less is not worth a pass
+# For shortlists: at the start, and to add after a long step of the means and after new covariances.
+FIRST_BEAM, STEP_BEAM, COVARIANCE_BEAM = 22.0, 12.0, 18.0
+LONG_STEP = 0.3  # nats a frame that it promises
+LEAST_MEAN_GAIN = 5e-3  # likewise; a step that promises less is not worth a pass
+
+_Candidate = tuple[NoisyModel, float | None]  # with the beam for its shortlist, if it needs one
 
 
 def initial_distortion(pauses: Array) -> Distortion:
@@ -51,19 +55,19 @@ def mean_step(model: NoisyModel, moments: Moments, dct: Array) -> tuple[Array, f
     return steps, float(steps.ravel() @ gradient)
 
 
-def _moved(clean: CleanModel, model: NoisyModel, moments: Moments) -> Iterator[NoisyModel]:
+def _moved(clean: CleanModel, model: NoisyModel, moments: Moments) -> Iterator[_Candidate]:
+    """Ever shorter steps of the means."""
     (additive, channel), slope = mean_step(model, moments, clean.dct)
     old = model.distortion
     for share in BACK_OFFS:
-        if share * slope / 2 < LEAST_MEAN_GAIN * moments.counts.sum():
+        if (gain := share * slope / 2 / moments.counts.sum()) < LEAST_MEAN_GAIN:
             return
-        yield clean.adapt(
-            replace(
-                old,
-                additive_mean=old.additive_mean + share * additive,
-                channel_mean=old.channel_mean + share * channel,
-            )
+        new = replace(
+            old,
+            additive_mean=old.additive_mean + share * additive,
+            channel_mean=old.channel_mean + share * channel,
         )
+        yield clean.adapt(new), STEP_BEAM if gain > LONG_STEP else None
 
 
 def fit_noise(
@@ -71,8 +75,7 @@ def fit_noise(
 ) -> Iterator[tuple[NoisyModel, Moments]]:
     """Yield the adapted model and its statistics at the start and after each iteration.
 
-    A step that lowers the likelihood is shortened, and in the end not taken. Frames are shortlisted
-    at the start and after new covariances; a step of the means keeps the last shortlist.
+    A step that lowers the likelihood is shortened, and in the end not taken.
     """
     needs_scatter = [update == "covariances" for update in settings.schedule] + [False]
     model = clean.adapt(initial_distortion(pauses))
@@ -82,20 +85,20 @@ def fit_noise(
     yield model, moments
     for update, second_order in zip(settings.schedule, needs_scatter[1:], strict=True):
         if update == "means":
-            candidates: Iterable[NoisyModel] = [] if stuck else _moved(clean, model, moments)
+            candidates: Iterable[_Candidate] = [] if stuck else _moved(clean, model, moments)
         else:
-            candidates = [updated := update_covariances(model, moments, settings.covariance_steps)]
-            shortlist = shortlist | shortlisted(updated.density, speech, LATER_BEAM)
-        e_step = partial(accumulate, frames=speech, second_order=second_order, shortlist=shortlist)
-        for candidate in candidates:
-            trial = e_step(candidate.density)
+            updated = update_covariances(model, moments, settings.covariance_steps)
+            candidates = [(updated, COVARIANCE_BEAM)]
+        e_step = partial(accumulate, frames=speech, second_order=second_order)
+        for candidate, beam in candidates:
+            more = shortlisted(candidate.density, speech, beam) if beam else shortlist
+            trial = e_step(candidate.density, shortlist=shortlist | more)
             if trial.log_likelihood >= moments.log_likelihood:
                 model, moments, stuck = candidate, trial, False
+                shortlist = trial.shortlist if beam else shortlist
                 break
         else:
-            stuck = update == "means"
+            stuck = update == "means"  # the next step of the means would be the same
             if second_order:
-                moments = e_step(model.density)
-        if update == "covariances":
-            shortlist = moments.shortlist
+                moments = e_step(model.density, shortlist=shortlist)
         yield model, moments

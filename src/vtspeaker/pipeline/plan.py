@@ -25,7 +25,7 @@ from vtspeaker.pipeline.versions import trial_versions
 from vtspeaker.storage.atomic import write_text
 from vtspeaker.storage.published import is_published
 
-_CHECKING_THREADS = min(4, os.cpu_count() or 1)
+_CHECKING_THREADS = min(4, os.process_cpu_count() or 1)
 
 
 def _read(design: Design) -> Experiment:

@@ -29,6 +29,13 @@ def _keep_freed_memory() -> None:
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
 
 
+def _peak_mb() -> int:
+    if sys.platform == "darwin":
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 20
+    # On Linux that figure starts from the size of the parent process.
+    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) >> 10
+
+
 def _run(output: Path, threads: int) -> str:
     spec = json.loads(output.with_suffix(".json").read_text())
     if code_digest(spec["modules"]) != spec["code"]:
@@ -54,7 +61,7 @@ def run_job(output: Path, threads: int, log: Path) -> int:
             "job": label,
             "seconds": round(time.monotonic() - started, 2),
             "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
-            "peak_mb": usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10),
+            "peak_mb": _peak_mb(),
         }
         log.write_text(json.dumps(cost) + "\n")
     except Exception as error:
