@@ -35,13 +35,15 @@ def solve(
         active = np.flatnonzero(unfinished(energy / 2, gained) & (energy > 1e-20))
         if not len(active):
             break
-        image = multiply(direction[active], active)
-        length = energy[active] / np.maximum(dot(direction[active], image), 1e-30)
-        solution[active] += scale(length, direction[active])
-        residual[active] -= scale(length, image)
-        gained[active] += length * energy[active] / 2
-        guess = precondition(residual[active], active)
-        new_energy = dot(residual[active], guess)
-        direction[active] = guess + scale(new_energy / energy[active], direction[active])
-        energy[active] = new_energy
+        own = slice(None) if len(active) == len(targets) else active  # a slice needs no copies
+        image = multiply(direction[own], active)
+        length = energy[own] / np.maximum(dot(direction[own], image), 1e-30)
+        solution[own] += scale(length, direction[own])
+        residual[own] -= scale(length, image)
+        gained[own] += length * energy[own] / 2
+        guess = precondition(residual[own], active)
+        new_energy = dot(residual[own], guess)
+        direction[own] = guess + scale(new_energy / energy[own], direction[own])
+        energy[own] = new_energy
+        del image, guess  # in eq. 18 each is as large as T
     return solution

@@ -145,7 +145,10 @@ class EmStep:
         total = np.zeros_like(self.subspace.flat)
         for means, batch in zip(self.means, self.spool.batches(map(len, self.means)), strict=True):
             _add_product(total, _deviations(whole, means, batch), means)
-        return total.reshape(whole.shape)[components] + self._pooled_product(matrices, components)
+        del whole
+        total = total.reshape(self.cross.shape)[components]
+        total += self._pooled_product(matrices, components)
+        return total
 
     def maximise(self) -> Array:
         dim, old = self.subspace.dim, self.subspace.matrix

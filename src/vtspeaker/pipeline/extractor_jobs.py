@@ -41,7 +41,7 @@ class ExtractorJobs:
         """With so many packed matrices for each component, and a batch of evidence."""
         components, dim = self.ubm_settings.components, self.ivector.dim
         packed = 2e-6 * dim**2 * (copies * components + 400)
-        return BASE_MB + packed + components * (1.5 + 1e-3 * copies * dim)
+        return BASE_MB + packed + components * (1 + 7e-4 * copies * dim)
 
     @cached_property
     def ubm(self) -> Job:
@@ -87,7 +87,7 @@ class ExtractorJobs:
         return self.saved or self._job(
             "subspace",
             "T matrix",
-            self._subspace_mb(4),
+            self._subspace_mb(2.5),
             self.front_end.base,
             statistics=[job for version in self.training for job in self._statistics(version)],
             ubm=self.ubm,
