@@ -76,7 +76,7 @@ class VtsSettings:
         "means",
         "means",
     )
-    covariance_steps: Count = 20
+    covariance_steps: Count = 100
 
 
 @dataclass(frozen=True)

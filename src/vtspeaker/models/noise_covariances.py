@@ -18,6 +18,7 @@ from vtspeaker.models.vts import NoisyModel, noisy_covariances
 VARIANCE_FLOOR = 1e-4  # in any direction
 LEAST_GAIN = 3e-3  # nats a frame; a step that promises less is the last
 LEAST_COUNT = 0.5  # frames, for a component to have a say
+_FEW_FRAMES = 1000  # with fewer the maximum is flatter, and the search goes on for longer
 _RIDGE = 1e-4  # of a scatter's diagonal, so that a few frames still give it a Cholesky factor
 
 
@@ -86,11 +87,12 @@ def update_covariances(model: NoisyModel, moments: Moments, steps: int) -> Noisy
     """
     auxiliary = _Auxiliary(model, moments)
     point = auxiliary.at(model.distortion.covariances.copy(), None)
-    lengths = np.ones(len(point.values))
+    lengths, frames = np.ones(len(point.values)), moments.counts.sum()
+    enough = LEAST_GAIN * frames * min(1, frames / _FEW_FRAMES)
     for left in reversed(range(steps)):
         change, promised = _step(point)
         covariances = point.covariances + lengths[:, None, None] * change
-        if not left or lengths @ promised < LEAST_GAIN * moments.counts.sum():
+        if not left or lengths @ promised < enough:
             break
         trial = auxiliary.at(covariances, point.metric)
         better = trial.values >= point.values
