@@ -4,7 +4,7 @@ BIN := .venv/bin
 # With a copy of the corpus: make librispeech LIBRISPEECH=/path/to/LibriSpeech
 REAL_SPEECH = $(if $(LIBRISPEECH),--config "corpus={path: '$(LIBRISPEECH)'}")
 
-.PHONY: demo librispeech robust ablation tuning sre10 yardstick bench test lint
+.PHONY: demo librispeech robust ablation tuning sre10 large yardstick bench test lint
 
 demo: .venv/.installed
 	$(BIN)/snakemake $(OPTIONS)
@@ -12,6 +12,10 @@ demo: .venv/.installed
 sre10: .venv/.sre10-installed .venv/.recognition-installed
 librispeech robust ablation tuning sre10: .venv/.installed
 	$(BIN)/snakemake $(OPTIONS) --configfile workflow/experiments/$@.yaml $(REAL_SPEECH)
+
+large: .venv/.installed
+	$(BIN)/snakemake $(OPTIONS) --configfile workflow/experiments/large.yaml \
+		$(if $(MANIFEST),--config "corpus={path: '$(MANIFEST)'}")
 
 # Needs Kaldi's programs on PATH, and six noise recordings: docs/robust.md.
 UNSEEN := benchmarks/yardstick.yaml benchmarks/unseen.yaml
@@ -27,9 +31,12 @@ yardstick: .venv/.installed
 
 # Needs micromamba, and a copy of LibriSpeech: docs/speed.md.
 PEERS := work/peers
-bench: .venv/.installed $(PEERS)/.installed
+bench: .venv/.sre10-installed $(PEERS)/.installed
+	rm -rf work/bench
 	$(BIN)/python benchmarks/speed/inputs.py '$(or $(LIBRISPEECH),data/downloads/LibriSpeech)' work/bench
 	$(BIN)/python benchmarks/speed/run.py work/bench $(PEERS)
+	set -e; for part in shortcuts sizes interfaces subsystems; do \
+		$(BIN)/python benchmarks/speed/$$part.py work/bench; done
 
 $(PEERS)/.installed: benchmarks/speed/peers.yaml benchmarks/speed/peers.txt
 	micromamba create --quiet --yes --prefix '$(CURDIR)/$(PEERS)' --file benchmarks/speed/peers.yaml

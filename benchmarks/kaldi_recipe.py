@@ -3,37 +3,41 @@
 import argparse
 import hashlib
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 from kaldi_steps import Kaldi
 
-TRAINING = {  # patterns of the exported folders
-    "multistyle": ["train_clean", "train_train*dB_*"],
-    "augmented": ["train_clean", "train_speed*"],
+_CLEAN = ["train_clean"]
+_MULTISTYLE, _AUGMENTED = [*_CLEAN, "train_train*dB_*"], [*_CLEAN, "train_speed*"]
+TRAINING = {  # patterns of the exported folders for the UBM and T, and for the back end
+    "multistyle": (_MULTISTYLE, _MULTISTYLE),
+    "multistyle back end": (_CLEAN, _MULTISTYLE),
+    "augmented": (_AUGMENTED, _AUGMENTED),
 }
 
 
-def train(kaldi: Kaldi, data: Sequence[Path], posteriors: list[Path], dim: int) -> None:
-    frames, vectors = kaldi.frames(data), kaldi.folder / "train.ark"
-    kaldi.start_extractor(dim)
-    for _ in range(5):
-        kaldi.update_extractor(frames, posteriors)
-    kaldi.extract(frames, posteriors, vectors)
-    kaldi.train_back_end(data, vectors, dim)
+def _folders(export: Path, patterns: list[str]) -> list[Path]:
+    return [file.parent for own in patterns for file in sorted(export.glob(f"{own}/wav.scp"))]
 
 
-def run(kaldi: Kaldi, kind: str, components: int, dims: list[int], exports: list[Path]) -> None:
+def train_and_score(
+    kaldi: Kaldi, kind: str, components: int, dims: list[int], exports: list[Path]
+) -> None:
     """One UBM serves every size of i-vector. Scores go beside its folder."""
-    lists = (sorted(exports[0].glob(f"{pattern}/wav.scp")) for pattern in TRAINING[kind])
-    training = [file.parent for files in lists for file in files]
+    modelled, training = (_folders(exports[0], patterns) for patterns in TRAINING[kind])
     scored = {file.parent.name: file.parent for e in exports for file in e.glob("eval_*/wav.scp")}
     trials = {file.name: file for export in exports for file in export.glob("trials_*")}
     frames, vectors = kaldi.frames(list(scored.values())), kaldi.folder / "eval.ark"
-    kaldi.train_ubm(kaldi.frames(training), components)
-    training_posteriors, posteriors = map(kaldi.posteriors, [kaldi.frames(training), frames])
+    training_frames, training_vectors = kaldi.frames(training), kaldi.folder / "train.ark"
+    first = slice(len(modelled))
+    kaldi.train_ubm(training_frames[first], components)
+    training_posteriors, posteriors = map(kaldi.posteriors, [training_frames, frames])
     for dim in dims:
-        train(kaldi, training, training_posteriors, dim)
+        kaldi.start_extractor(dim)
+        for _ in range(5):
+            kaldi.update_extractor(training_frames[first], training_posteriors[first])
+        kaldi.extract(training_frames, training_posteriors, training_vectors)
+        kaldi.train_back_end(training, training_vectors, dim)
         kaldi.extract(frames, posteriors, vectors)
         kaldi.score(kaldi.project(vectors), list(trials.values()), Path(f"{kaldi.folder}x{dim}"))
     for file in training_posteriors + posteriors:
@@ -57,4 +61,4 @@ if __name__ == "__main__":
     shared = options.work / f"frames-{hashlib.sha256(corpus).hexdigest()[:12]}"
     folder = options.work / f"{options.training}-{options.components}"
     kaldi = Kaldi(folder, shared, os.process_cpu_count() or 1)
-    run(kaldi, options.training, options.components, options.dims, options.exports)
+    train_and_score(kaldi, options.training, options.components, options.dims, options.exports)

@@ -51,6 +51,7 @@ class Kaldi:
     folder: Path
     shared: Path
     threads: int
+    update_variances: bool = True  # with T, which makes them full
 
     def _each(self, step: Callable[..., None], *arguments: Iterable[Path]) -> None:
         with ThreadPoolExecutor(self.threads) as pool:
@@ -102,14 +103,14 @@ class Kaldi:
         )
 
     def update_extractor(self, frames: list[Path], posteriors: list[Path]) -> None:
-        """One iteration. It updates the variances too, which makes them full."""
         self._run(
             """ivector-extractor-acc-stats --num-threads={threads} --compute-auxf=false \
-                {here}/extractor \
+                --update-variances={variances} {here}/extractor \
                 ark:<(cat {frames}) ark,o:<(cat {posteriors}) {here}/sums
             ivector-extractor-est --num-threads={threads} {here}/extractor {here}/sums \
                 {here}/extractor
             rm {here}/sums""",
+            variances=str(self.update_variances).lower(),
             frames=frames,
             posteriors=posteriors,
         )

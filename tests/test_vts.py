@@ -135,6 +135,18 @@ def test_all_shortcuts_together_keep_the_literal_ivector(system, level):
     assert cosine(ours, oracles.posterior(matrix, *statistics)[0]) > 0.995
 
 
+@pytest.mark.parametrize(("number", "snr"), [(50, None), (52, 20), (53, 0)])
+def test_they_keep_it_where_the_model_does_not_fit_the_speech(number, snr):
+    """With little noise, the best noise covariances are singular."""
+    system, one = method("vts"), analysis(number, snr)
+    frames, pauses = split_frames(one)
+    ours = next(ivectors(system, subspace(system), [system.collect(one)]))
+    noise = oracles.fit_noise(system.ubm, DCT, frames, pauses, system.settings)
+    statistics = oracles.statistics(literal_mixture(system, noise), frames)
+    literal = oracles.posterior(oracles.plain_matrix(subspace(system)), *statistics)[0]
+    assert cosine(ours, literal) > 0.998
+
+
 def test_svts_whitens_by_the_adapted_covariances():
     system = method("svts")
     statistics = system.collect(analysis(50, 8))

@@ -1,18 +1,21 @@
 """Kaldi's side of each stage, with our models, at its fastest settings. It must be on PATH."""
 
+import shutil
 import sys
 from pathlib import Path
 
 import numpy as np
+import recipes
+from inputs import COMPONENTS, DIM, models
 from kaldi_files import read_matrices
 from timing import Work, main
 
 from vtspeaker.arrays import Array
 from vtspeaker.storage.embeddings import read_embeddings
-from vtspeaker.storage.records import read_record
 
 sys.path.append(str(Path(__file__).parents[1]))
-from kaldi_steps import MFCC, shell
+from kaldi_recipe import train_and_score
+from kaldi_steps import MFCC, Kaldi, shell
 
 _CEPSTRA = (
     f"compute-mfcc-feats {MFCC} --num-mel-bins=24 --window-type=hamming --use-energy=false "
@@ -45,7 +48,7 @@ def _with_posteriors(folder: Path, script: str, result: Work) -> Work:
 def t_matrix(folder: Path) -> Work:
     def whitened() -> Array:
         matrices = np.array(read_matrices(folder / "updated", "D"))
-        return matrices / np.sqrt(read_record(folder / "mvn.rec")["covariances"][..., 0])
+        return matrices / np.sqrt(models(folder, "mvn")[0].ubm.covariances[..., 0])
 
     script = """ivector-extractor-acc-stats --update-variances=false --compute-auxf=false \
             {here}/extractor ark:{frames} ark:{frames}.post {here}/sums
@@ -74,5 +77,22 @@ def audio_to_vector(folder: Path) -> Work:
     return lambda: shell(script, **words) or (lambda: _vectors(folder))
 
 
+def recipe(folder: Path) -> Work:
+    """Like our experiment, it trains the UBM and T on clean speech alone, and no variances."""
+    export, out = recipes.export(folder), folder / "kaldi"
+    shutil.rmtree(out, ignore_errors=True)
+    script = "paste {scores} {key} | awk '{{print $3, $6}}' | compute-eer - > {scores}.eer"
+
+    def work() -> list[float]:
+        kaldi = Kaldi(out / "models", out / "frames", recipes.CORES, update_variances=False)
+        train_and_score(kaldi, "multistyle back end", COMPONENTS, [DIM], [export])
+        scores = {name: out / f"modelsx{DIM}/scores_eval_{name}" for name in recipes.CONDITIONS}
+        for name, file in scores.items():
+            shell(script, scores=file, key=export / f"trials_eval_{name}")
+        return [float(Path(f"{file}.eer").read_text()) / 100 for file in scores.values()]
+
+    return work
+
+
 if __name__ == "__main__":
-    main({stage.__name__: stage for stage in (mfcc, t_matrix, extract, audio_to_vector)})
+    main({stage.__name__: stage for stage in (mfcc, t_matrix, extract, audio_to_vector, recipe)})

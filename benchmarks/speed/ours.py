@@ -4,7 +4,8 @@ from collections import deque
 from pathlib import Path
 
 import numpy as np
-from inputs import FRONT_ENDS, JFA_RANKS
+import recipes
+from inputs import FRONT_ENDS, JFA_RANKS, audio_files, literal_analyses, models
 from timing import Work, main
 
 from vtspeaker.arrays import Array, seeded
@@ -15,31 +16,21 @@ from vtspeaker.evaluation.metrics import measure
 from vtspeaker.features.analysis import analyse
 from vtspeaker.features.mfcc import mfcc
 from vtspeaker.models.gmm import Gmm
-from vtspeaker.models.moments import accumulate
 from vtspeaker.models.jfa import train_jfa
-from vtspeaker.models.subspace import Evidence, Subspace
+from vtspeaker.models.moments import accumulate
+from vtspeaker.models.subspace import Evidence
 from vtspeaker.models.subspace_training import EmStep
 from vtspeaker.models.ubm import em_step
 from vtspeaker.parallel import workers
 from vtspeaker.signal.audio import read_audio
-from vtspeaker.storage.records import build, read_record, read_records, write_records
+from vtspeaker.storage.records import build, read_records, write_records
 from vtspeaker.systems.extractor import ivectors
-from vtspeaker.systems.method import Method, build_method
-
-
-def _models(folder: Path, base: str) -> tuple[Method, Subspace]:
-    arrays = read_record(folder / f"{base}.rec")
-    return build_method(FRONT_ENDS[base], arrays), build(Subspace, arrays)
-
-
-def _audio(folder: Path) -> list[Path]:
-    return sorted(folder.glob("wav/*.wav"))
 
 
 def cepstra(folder: Path) -> Work:
     def work() -> Work:
         settings, out = FRONT_ENDS["mvn"].features, folder / "cepstra.rec"
-        found = (mfcc(read_audio(file), settings, timed=True)[0] for file in _audio(folder))
+        found = (mfcc(read_audio(file), settings, timed=True)[0] for file in audio_files(folder))
         write_records(out, ({"cepstra": own} for own in found))
         return lambda: np.concatenate([record["cepstra"][:, 1:] for record in read_records(out)])
 
@@ -59,7 +50,7 @@ def stats(folder: Path) -> Work:
 
 def t_matrix(folder: Path) -> Work:
     def work() -> Array:
-        method, subspace = _models(folder, "mvn")
+        method, subspace = models(folder, "mvn")
         with (folder / "scratch").open("w+b") as scratch:
             records = read_records(folder / "statistics.rec")
             step = EmStep(subspace, lambda: map(method.evidence, records), scratch)
@@ -72,7 +63,7 @@ def t_matrix(folder: Path) -> Work:
 
 def extract(folder: Path) -> Work:
     statistics = folder / "statistics.rec"
-    return lambda: list(ivectors(*_models(folder, "mvn"), read_records(statistics)))
+    return lambda: list(ivectors(*models(folder, "mvn"), read_records(statistics)))
 
 
 def jfa(folder: Path) -> Work:
@@ -106,9 +97,16 @@ def metrics(folder: Path) -> Work:
 
 
 def _audio_to_vector(folder: Path, base: str) -> list[Array]:
-    method, subspace = _models(folder, base)
-    analyses = (analyse(read_audio(file), method.front_end.features) for file in _audio(folder))
+    method, subspace = models(folder, base)
+    analyses = (
+        analyse(read_audio(file), method.front_end.features) for file in audio_files(folder)
+    )
     return list(ivectors(method, subspace, map(method.collect, analyses)))
+
+
+def vts_literal(folder: Path) -> Work:
+    (method, subspace), analyses = models(folder, "vts"), literal_analyses(folder)
+    return lambda: list(ivectors(method, subspace, map(method.collect, analyses)))
 
 
 def product_rate(_: Path) -> Work:
@@ -117,7 +115,7 @@ def product_rate(_: Path) -> Work:
 
 
 if __name__ == "__main__":
-    own = (ubm, stats, t_matrix, extract, jfa, plda, metrics, product_rate)
+    own = (ubm, stats, t_matrix, extract, jfa, plda, metrics, vts_literal, product_rate)
     with workers(1):
         main(
             {stage.__name__: stage for stage in own}
@@ -125,5 +123,7 @@ if __name__ == "__main__":
                 "mfcc": cepstra,
                 "mvn_audio_to_vector": lambda folder: lambda: _audio_to_vector(folder, "mvn"),
                 "vts_audio_to_vector": lambda folder: lambda: _audio_to_vector(folder, "vts"),
+                "recipe": lambda folder: lambda: recipes.run(folder, "mvn"),
+                "recipe_vts": lambda folder: lambda: recipes.run(folder, "mvn", "vts"),
             }
         )

@@ -1,4 +1,4 @@
-"""Time each stage beside its best peer, on one thread, and check that their results agree."""
+"""Time each stage beside its best peer, and check that their results agree."""
 
 import argparse
 import json
@@ -7,10 +7,14 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 
+import agreement
 import numpy as np
-from inputs import COMPONENTS, DIM, SEGMENTS
+from inputs import COMPONENTS, DIM, NOISY, SEGMENTS
+from pages import publish
 
 from vtspeaker.arrays import Array
 from vtspeaker.evaluation.markup import tsv
@@ -19,58 +23,31 @@ from vtspeaker.storage.atomic import write_text
 HERE = Path(__file__).parent
 
 
-def entries(ours: Array, theirs: Array) -> float:
-    """Each of these measures is 0 for results that agree."""
-    return float(np.linalg.norm(ours - theirs) / np.linalg.norm(theirs))
-
-
-def typical_rows(ours: Array, theirs: Array) -> float:
-    """The quietest frames differ, as each toolkit has its own floor."""
-    return float(np.median(np.linalg.norm(ours - theirs, axis=1) / np.linalg.norm(theirs, axis=1)))
-
-
-def directions(ours: Array, theirs: Array) -> float:
-    lengths = np.linalg.norm(ours, axis=1) * np.linalg.norm(theirs, axis=1)
-    return float(1 - np.mean(np.vecdot(ours, theirs) / lengths))
-
-
-def spans(ours: Array, theirs: Array) -> float:
-    """Toolkits rotate their subspaces differently."""
-    ours, theirs = (own.reshape(-1, own.shape[-1]).astype(float) for own in (ours, theirs))
-    axes = np.linalg.qr(theirs)[0]
-    return entries(axes @ (axes.T @ ours), ours)
-
-
-def neighbours(ours: Array, theirs: Array) -> float:
-    """Vectors of different extractors should find the same segments alike."""
-
-    def nearest(vectors: Array) -> Array:
-        unit = vectors - vectors.mean(axis=0)
-        unit /= np.linalg.norm(unit, axis=1, keepdims=True)
-        return np.argsort(unit @ unit.T)[:, -2]
-
-    return float(np.mean(nearest(ours) != nearest(theirs)))
-
-
 @dataclass(frozen=True)
 class Stage:
     peer: str
     disagreement: Callable[[Array, Array], float]
     tolerance: float
+    aim: float = 2
 
 
 STAGES = {
-    "mfcc": Stage("Kaldi", typical_rows, 0.01),
-    "ubm": Stage("hyperion", entries, 0.01),
-    "stats": Stage("hyperion", entries, 0.01),
-    "t_matrix": Stage("Kaldi", spans, 0.35),  # it moves the means too; no update gives 0.95
-    "extract": Stage("Kaldi", directions, 0.005),
-    "jfa": Stage("SIDEKIT", spans, 0.01),
-    "plda": Stage("hyperion", entries, 0.05),
-    "metrics": Stage("llreval", entries, 1e-6),
-    "mvn_audio_to_vector": Stage("Kaldi", directions, 0.1),
-    "vts_audio_to_vector": Stage("Kaldi", neighbours, 0.5),
+    "mfcc": Stage("Kaldi", agreement.typical_rows, 0.01),
+    "ubm": Stage("hyperion", agreement.entries, 0.01),
+    "stats": Stage("hyperion", agreement.entries, 0.01),
+    "t_matrix": Stage("Kaldi", agreement.spans, 0.35),  # it moves the means; no update gives 0.95
+    "extract": Stage("Kaldi", agreement.directions, 0.005),
+    "jfa": Stage("SIDEKIT", agreement.spans, 0.01),
+    "plda": Stage("hyperion", agreement.entries, 0.05),
+    "metrics": Stage("llreval", agreement.entries, 1e-6),
+    "mvn_audio_to_vector": Stage("Kaldi", agreement.directions, 0.1, 3),
+    "vts_audio_to_vector": Stage("Kaldi", agreement.neighbours, 0.5, 1),
+    "vts_literal": Stage("NumPy", agreement.worst_direction, 0.005, 30),
+    f"vts_literal_{NOISY}": Stage("NumPy", agreement.worst_direction, 0.005, 30),
+    "recipe": Stage("Kaldi", agreement.excess_errors, 0.25, 4),
+    "recipe_vts": Stage("Kaldi", agreement.excess_errors, 0.25, 1),
 }
+_SCRIPTS = {"Kaldi": "kaldi", "NumPy": "literal"}
 
 
 def _flops(folder: Path) -> dict[str, float]:
@@ -101,16 +78,20 @@ def timed(
     return json.loads(done.stdout.splitlines()[-1])
 
 
+_once = cache(timed)
+
+
 def compared(name: str, folder: Path, peers: Path, repeats: int) -> dict[str, object]:
-    stage, python, script = STAGES[name], peers / "bin/python", "python_peers"
-    if stage.peer == "Kaldi":
-        python, script = Path(sys.executable), "kaldi"
-    theirs = name.removeprefix("mvn_").removeprefix("vts_")
+    stage, own = STAGES[name], name.removesuffix(f"_{NOISY}")
+    folder = folder if own == name else folder / NOISY
+    script = _SCRIPTS.get(stage.peer, "python_peers")
+    python = sys.executable if stage.peer in _SCRIPTS else peers / "bin/python"
+    theirs = own.removeprefix("mvn_").removeprefix("vts_").removesuffix("_vts")
     ours, peer = [], []
-    for _ in range(repeats):
-        ours.append(timed(sys.executable, "ours", name, folder, peers))
-        peer.append(timed(python, script, theirs, folder, peers))
-    gap = stage.disagreement(*(np.load(folder / f"{own}.npy") for own in ("ours", script)))
+    for _ in range(1 if theirs == "recipe" else repeats):
+        ours.append(timed(sys.executable, "ours", own, folder, peers))
+        peer.append((_once if theirs == "recipe" else timed)(python, script, theirs, folder, peers))
+    gap = stage.disagreement(*(np.load(folder / f"{side}.npy") for side in ("ours", script)))
     if not gap <= stage.tolerance:
         raise SystemExit(f"{name}: the results differ by {gap:.3g}, over {stage.tolerance}")
     ours_s, peer_s = (min(run["seconds"] for run in runs) for runs in (ours, peer))
@@ -119,9 +100,24 @@ def compared(name: str, folder: Path, peers: Path, repeats: int) -> dict[str, ob
         "ours_s": round(ours_s, 3),
         "peer": stage.peer,
         "peer_s": round(peer_s, 3),
-        "speedup": round(peer_s / ours_s, 1),
+        "speedup": round(peer_s / ours_s, 2),
         "peak_mb": max(run["peak_mb"] for run in ours),
+        "aim": stage.aim,
         "disagreement": float(f"{gap:.2g}"),
+    }
+
+
+def _line(row: dict[str, Any]) -> dict[str, object]:
+    share = row["share_of_product_rate"]
+    return {
+        "Stage": f"`{row['stage']}`",
+        "Ours (s)": f"{row['ours_s']:.3g}",
+        "Peer": row["peer"],
+        "Its (s)": f"{row['peer_s']:.3g}",
+        "Speed-up": f"{row['speedup']:.1f}",
+        "Aim": f"{row['aim']}" + (", missed" if row["speedup"] < row["aim"] else ""),
+        "Our MB": row["peak_mb"],
+        f"Share of {row['product_gflops']} GFLOP/s": share and f"{share:.0%}",
     }
 
 
@@ -143,3 +139,4 @@ if __name__ == "__main__":
         print(*rows[-1].values(), sep="\t", flush=True)
     if not options.only:
         write_text(Path("results/benchmarks.tsv"), tsv(rows))
+        publish("stages", map(_line, rows))

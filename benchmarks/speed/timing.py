@@ -2,6 +2,7 @@
 
 import json
 import re
+import resource
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -31,5 +32,6 @@ def main(stages: Mapping[str, Stage]) -> None:
             break
     # getrusage would count the parent's memory too.
     peak_mb = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) >> 10
+    peak_mb = max(peak_mb, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)
     np.save(output, result() if callable(result) else result)
     print(json.dumps({"seconds": seconds, "peak_mb": peak_mb}))
