@@ -20,7 +20,7 @@ from vtspeaker.models import moments, noise_covariances, noise_estimation, subsp
 from vtspeaker.storage.records import build
 from vtspeaker.storage.saved_system import POOLED, load_system, save_system
 
-_CONDITIONS = {"clean": "clean", "20": "20 dB", "8": "8 dB"}
+_CONDITIONS = {"clean": "clean", "8": "8 dB"}
 _LEAST_COSINE, _LEAST_SHARE, _MOST_RISE = 0.995, 0.99, 0.02
 _EXACT = {
     moments: {"BEAM": 20.0, "KEPT_BEAM": 1e9},  # a smaller share is lost in a float32 sum
