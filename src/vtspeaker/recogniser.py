@@ -62,9 +62,10 @@ def _samples(recording: Recording) -> tuple[str, Array]:
 
 
 def _outside(subject: str, value: float, limits: Sequence[float], unit: str) -> Iterator[str]:
-    if not limits[0] <= value <= limits[1]:
-        known = " to ".join(f"{round(limit, 1):g}" for limit in limits)
-        yield f"{subject} {round(value, 1):g} {unit}, outside the calibration data's {known}"
+    """As printed: the limits were stored in float32, so their own recordings could pass them."""
+    value, low, high = (round(own, 1) for own in (value, *limits))
+    if not low <= value <= high:
+        yield f"{subject} {value:g} {unit}, outside the calibration data's {low:g} to {high:g}"
 
 
 class Recogniser:
