@@ -22,6 +22,7 @@ from vtspeaker.pipeline.versions import (
 )
 from vtspeaker.settings import FrameSettings
 from vtspeaker.storage.saved_system import POOLED
+lazy from vtspeaker.features.prosody import contours
 
 _MOST_VOICES = 600
 
@@ -32,6 +33,8 @@ class JfaJobs(Subsystem):
         self.name, self.branches = FRAMES_OF[system.base], self.experiment.branches(system)
         if self.name == "pros":
             require("pros", "sre10", "librosa")
+            # Jobs that compile librosa's kernels at the same time corrupt its cache for good.
+            contours(np.sin(np.arange(4000)), np.ones(48, bool))
         self.frames, self.model = cache(self._plan_frames), cache(self._plan_model)
         self.mixtures = {branch: self._plan_mixtures(branch) for branch in self.branches}
         self._vector_mb = 4e-6 * 60 * self.settings.ubm.components
