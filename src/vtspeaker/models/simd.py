@@ -147,20 +147,6 @@ def largest(_: Any, value: Any) -> Any:
 
 
 @intrinsic
-def total(_: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _call(
-            builder,
-            f"vector.reduce.fadd.v{LANES}f32",
-            ir.FloatType(),
-            ir.FloatType()(0),
-            *arguments,
-        )
-
-    return types.float32(value), generate
-
-
-@intrinsic
 def at_least(_: Any, left: Any, right: Any) -> Any:
     """A bit for each lane."""
 
