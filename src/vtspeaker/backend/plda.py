@@ -42,6 +42,15 @@ class Plda:
         return left, np.column_stack([tests, squares, np.ones(len(tests))])
 
 
+def _condensed(means: Array, size_of: Array) -> tuple[Array, Array, Array]:
+    """Rows of [1, mean], few but with the same sums of products for each number of vectors."""
+    rows = np.column_stack([np.ones(len(means)), means])
+    groups = [rows[size_of == size] for size in range(size_of.max() + 1)]
+    groups = [np.linalg.qr(own, "r") if len(own) > rows.shape[1] else own for own in groups]
+    ones, means = np.hsplit(np.vstack(groups), [1])
+    return ones, means, np.repeat(np.arange(len(groups)), list(map(len, groups)))
+
+
 def train_plda(sums: SpeakerSums, iterations: int) -> Iterator[tuple[Plda, float]]:
     """Yield each iteration's model, with the log-likelihood per vector of the one before."""
     total, (speakers, dim) = sums.counts.sum(), sums.sums.shape
@@ -51,17 +60,19 @@ def train_plda(sums: SpeakerSums, iterations: int) -> Iterator[tuple[Plda, float
     model = Plda(means.mean(axis=0), offsets.T @ offsets / speakers, within)
     # The posterior variances are the same for all speakers who have as many vectors.
     sizes, size_of, repeats = np.unique(sums.counts, return_inverse=True, return_counts=True)
+    ones, means, size_of = _condensed(means, size_of)
+    counts = sizes[size_of]
     for _ in range(iterations):
         variances, axes = model.diagonalised()
         back = axes.T @ model.within  # their inverse
-        observed, spread = (means - model.mean) @ axes, 1 + sizes[:, None] * variances
+        observed, spread = (means - ones * model.mean) @ axes, 1 + sizes[:, None] * variances
         errors = observed * (1 / spread)[size_of]
         latent, uncertainty = observed - errors, variances / spread
-        misfit = repeats @ np.log(spread).sum(axis=1) + sums.counts @ np.vecdot(observed, errors)
+        misfit = repeats @ np.log(spread).sum(axis=1) + counts @ np.vecdot(observed, errors)
         log_likelihood = np.linalg.slogdet(axes)[1] - dim * np.log(2 * np.pi) / 2
         log_likelihood -= (misfit + np.vdot(axes, scatter @ axes)) / (2 * total)
-        latent -= (shift := latent.mean(axis=0))
-        errors *= np.sqrt(sums.counts)[:, None]
+        latent -= ones * (shift := ones[:, 0] @ latent / speakers)
+        errors *= np.sqrt(counts)[:, None]
         between = latent.T @ latent + np.diag(repeats @ uncertainty)
         within = errors.T @ errors + np.diag(repeats * sizes @ uncertainty)
         model = Plda(
