@@ -51,7 +51,7 @@ def band_powers(samples: Array, filters: Array) -> Array:
     padded = np.zeros((512, FFT_SIZE), np.float32)
     for part in slices(len(frames), len(padded)):
         windowed = padded[: part.stop - part.start]
-        np.multiply(frames[part], _HAMMING, out=windowed[:, :WINDOW])
+        np.einsum("ts,s->ts", frames[part], _HAMMING, out=windowed[:, :WINDOW])
         spectrum = rfft(windowed).view(np.float32)
         np.matmul(np.square(spectrum, out=spectrum), weights, out=bands[part])
     return bands

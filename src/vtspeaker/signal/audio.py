@@ -92,11 +92,14 @@ def read_audio(path: Path, channel: int | None = None, *, mix_down: bool = False
         resampler = soxr.ResampleStream(sound.samplerate, RATE, 1)
         # libsndfile returns wrong samples from an MP3 that is read in pieces.
         size = sound.frames if sound.format == "MP3" else min(_BLOCK, sound.frames)
+        # libsndfile takes six times as long as NumPy to turn integers into floats.
+        kind, unit = ("int16", 2**-15) if sound.subtype == "PCM_16" else ("float32", 1)
         parts, frames = [], 0
         try:
-            while len(block := sound.read(size, "float32", always_2d=True)[:, columns]):
+            while len(block := sound.read(size, kind, always_2d=True)[:, columns]):
                 if not -_LARGEST_SAMPLE < block.min() <= block.max() < _LARGEST_SAMPLE:
                     raise InputError(f"{path} holds non-finite or huge samples; export it again")
+                block = block * np.float32(unit)
                 parts.append(resampler.resample_chunk(block.mean(axis=1) if mix_down else block))
                 frames += len(block)
             whole = not _is_cut_short(sound, header, frames)

@@ -13,5 +13,7 @@ _LEAST_SWING = 1e-6  # below the last bit of 16-bit audio, and above a resampler
 
 def sounding(samples: Array) -> Array:
     """For each whole hop, whether it holds anything but digital silence."""
-    steps = np.abs(np.diff(samples[: len(samples) // HOP * HOP].reshape(-1, HOP)))
-    return steps @ np.ones(HOP - 1, steps.dtype) > HOP * _LEAST_SWING
+    hops = samples[: len(samples) // HOP * HOP].reshape(-1, HOP)
+    found = np.abs(hops[:, 1] - hops[:, 0]) > HOP * _LEAST_SWING  # one step settles most
+    found[~found] = np.abs(np.diff(hops[~found])).sum(axis=1) > HOP * _LEAST_SWING
+    return found
