@@ -16,7 +16,7 @@ from vtspeaker.models.stack import Stack
 from vtspeaker.models.vts import NoisyModel, noisy_covariances
 
 VARIANCE_FLOOR = 1e-4  # in any direction
-LEAST_GAIN = 3e-3  # nats a frame; a step that promises less is the last
+LEAST_GAIN = 7e-4  # nats a frame; a step that promises less is the last
 LEAST_COUNT = 0.5  # frames, for a component to have a say
 _FEW_FRAMES = 1000  # with fewer the maximum is flatter, and the search goes on for longer
 _RIDGE = 1e-4  # of a scatter's diagonal, so that a few frames still give it a Cholesky factor
@@ -68,35 +68,38 @@ def _definite(matrices: Array) -> Array:
     return matrices + ridge[:, None] * np.eye(matrices.shape[1])
 
 
-def _step(point: _Point) -> tuple[Array, Array]:
-    """The change in the covariances, and the gain that it promises in each stream."""
+def _step(point: _Point, drift: Array) -> tuple[Array, Array]:
+    """The change in the covariances, `drift` included, and the gain promised in each stream."""
     covariances, _, slope, metric = point
     root = np.linalg.cholesky(metric)
     back = np.linalg.inv(root)
-    excess = root.mT @ (covariances - VARIANCE_FLOOR * np.eye(metric.shape[1])) @ root
-    gradient = back @ slope @ back.mT
-    variances, axes = np.linalg.eigh(excess + gradient)
+    excess = covariances - VARIANCE_FLOOR * np.eye(metric.shape[1])
+    variances, axes = np.linalg.eigh(root.mT @ (excess + drift) @ root + back @ slope @ back.mT)
+    axes = back.mT @ axes
     change = (axes * np.maximum(variances, 0)[:, None]) @ axes.mT - excess
-    return back.mT @ change @ back, (change * (2 * gradient - change)).sum(axis=(1, 2)) / 4
+    return change, np.abs((change * slope).sum(axis=(1, 2))) / 4
 
 
 def update_covariances(model: NoisyModel, moments: Moments, steps: int) -> NoisyModel:
     """Raise eq. 10 in the three noise covariances. `moments` are those of `model`.
 
-    A step that lowers it is shortened. The last step is left to the caller to check.
+    A step that lowers it is shortened. A run of good steps gathers momentum, since in clean speech
+    the maximum lies far along a flat ridge. The last step is left to the caller to check.
     """
     auxiliary = _Auxiliary(model, moments)
     point = auxiliary.at(model.distortion.covariances.copy(), None)
-    lengths, frames = np.ones(len(point.values)), moments.counts.sum()
+    frames, last = moments.counts.sum(), np.zeros_like(point.covariances)
     enough = LEAST_GAIN * frames * min(1, frames / _FEW_FRAMES)
+    lengths, runs = np.ones((len(last), 1, 1)), np.zeros((len(last), 1, 1))
     for left in reversed(range(steps)):
-        change, promised = _step(point)
-        covariances = point.covariances + lengths[:, None, None] * change
-        if not left or lengths @ promised < enough:
+        change, promised = _step(point, np.maximum(runs - 1, 0) / (runs + 0.5) * last / lengths)
+        covariances = point.covariances + (last := lengths * change)
+        if not left or lengths.ravel() @ promised < enough:
             break
         trial = auxiliary.at(covariances, point.metric)
         better = trial.values >= point.values
-        lengths = np.where(better, np.minimum(1, 2 * lengths), lengths / 3)
+        lengths[better], lengths[~better] = np.minimum(1, 2 * lengths[better]), lengths[~better] / 3
+        runs = (runs + 1) * better[:, None, None]
         for kept, new in zip(point, trial, strict=True):
             kept[better] = new[better]
     return model.with_noise_covariances(covariances)

@@ -18,8 +18,8 @@ MEAN_DAMPING = 1.0  # a precision added to eqs. 11 and 12: masked bands say noth
 LARGEST_MEAN_STEP = 4.0  # nats in any band; the expansion does not hold further out
 BACK_OFFS = (1.0, 0.4, 0.1)
 # For shortlists: at the start, and to add after a long step of the means and after new covariances.
-FIRST_BEAM, STEP_BEAM, COVARIANCE_BEAM = 22.0, 12.0, 18.0
-LONG_STEP = 0.3  # nats a frame that it promises
+FIRST_BEAM, STEP_BEAM, COVARIANCE_BEAM = 22.0, 12.0, 25.0
+LONG_STEP = 0.05  # nats a frame that it promises
 LEAST_MEAN_GAIN = 5e-3  # likewise; a step that promises less is not worth a pass
 
 _Candidate = tuple[NoisyModel, float | None]  # with the beam for its shortlist, if it needs one
