@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.fft import rfft
+lazy from scipy.fft import rfft
 
 from vtspeaker.arrays import Array
 from vtspeaker.parallel import slices

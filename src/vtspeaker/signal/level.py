@@ -21,8 +21,9 @@ def active_power(samples: Array) -> float:
     """Mean square over the time when speech is active (ITU-T P.56, method B)."""
     energy = float(samples @ samples)
     rectified = np.abs(samples[: len(samples) // _STEP * _STEP]).reshape(-1, _STEP)
+    rectified = rectified @ np.full(_STEP, 1 / _STEP)
     decay = np.exp(-_STEP / (RATE * _TIME_CONSTANT))
-    envelope = lfilter([(1 - decay) ** 2], [1, -2 * decay, decay**2], rectified.mean(axis=1))
+    envelope = lfilter([(1 - decay) ** 2], [1, -2 * decay, decay**2], rectified)
     reach = round(_HANGOVER * RATE / _STEP / 2)
     held = maximum_filter1d(envelope, 2 * reach + 1, origin=reach, mode="constant")
     # Every value of the envelope serves as a threshold, where the standard interpolates among 16.
