@@ -85,7 +85,7 @@ ubm:
 vts:
   phase_factor: 1       # 0 adds speech and noise as powers, 1 as magnitudes
   schedule: [means, covariances, means, means]  # what each iteration of the noise EM updates
-  covariance_steps: 100  # at most, within one such iteration
+  covariance_steps: 300  # at most, within one such iteration
 
 ivector:
   dim: 40               # the paper: 400

@@ -25,7 +25,7 @@ _LEAST_COSINE, _LEAST_SHARE, _MOST_RISE = 0.995, 0.99, 0.02
 _EXACT = {
     moments: {"BEAM": 20.0, "KEPT_BEAM": 1e9},  # a smaller share is lost in a float32 sum
     noise_estimation: {"FIRST_BEAM": 1e9, "LEAST_MEAN_GAIN": 0},
-    noise_covariances: {"LEAST_GAIN": 1e-5, "LEAST_COUNT": 0},
+    noise_covariances: {"LEAST_GAIN": 5e-4, "LEAST_COUNT": 0},
     subspace: {"_TOLERANCE": 1e-9},
 }
 

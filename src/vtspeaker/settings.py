@@ -76,7 +76,7 @@ class VtsSettings:
         "means",
         "means",
     )
-    covariance_steps: Count = 100
+    covariance_steps: Count = 300
 
 
 @dataclass(frozen=True)

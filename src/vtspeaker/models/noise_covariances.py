@@ -16,7 +16,7 @@ from vtspeaker.models.stack import Stack
 from vtspeaker.models.vts import NoisyModel, noisy_covariances
 
 VARIANCE_FLOOR = 1e-4  # in any direction
-LEAST_GAIN = 7e-4  # nats a frame; a step that promises less is the last
+LEAST_GAIN = 8e-3  # nats a frame; the search ends when about this much is left
 LEAST_COUNT = 0.5  # frames, for a component to have a say
 _FEW_FRAMES = 1000  # with fewer the maximum is flatter, and the search goes on for longer
 _RIDGE = 1e-4  # of a scatter's diagonal, so that a few frames still give it a Cholesky factor
@@ -91,10 +91,11 @@ def update_covariances(model: NoisyModel, moments: Moments, steps: int) -> Noisy
     frames, last = moments.counts.sum(), np.zeros_like(point.covariances)
     enough = LEAST_GAIN * frames * min(1, frames / _FEW_FRAMES)
     lengths, runs = np.ones((len(last), 1, 1)), np.zeros((len(last), 1, 1))
-    for left in reversed(range(steps)):
+    for taken in range(1, steps + 1):
         change, promised = _step(point, np.maximum(runs - 1, 0) / (runs + 0.5) * last / lengths)
         covariances = point.covariances + (last := lengths * change)
-        if not left or lengths.ravel() @ promised < enough:
+        # The longer a search has been, the more steps like this one remain.
+        if taken == steps or taken * lengths.ravel() @ promised < enough:
             break
         trial = auxiliary.at(covariances, point.metric)
         better = trial.values >= point.values
