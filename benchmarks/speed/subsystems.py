@@ -46,6 +46,7 @@ def _ctm(seconds: dict[object, float], labels: Sequence[str], step: float) -> st
         f"{name} 1 {k * step:.2f} {step} {label}\n"
         for name, length in seconds.items()
         for k, label in enumerate(seeded(name).choice(labels, int(length / step)))
+        if k * step % 3 < 2.5  # `pros` models pauses too
     )
 
 
