@@ -6,13 +6,15 @@ and read a record at a time.
 
 import dataclasses
 import io
+import math
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from numpy.lib.format import read_array, write_array
+from numpy.lib.format import MAGIC_LEN, read_array_header_1_0, write_array
 
 from vtspeaker.arrays import Array
 from vtspeaker.storage.atomic import replacing
@@ -33,13 +35,27 @@ def write_records(path: Path, records: Iterable[Mapping[str, Any]]) -> None:
                 write_array(writer, np.asarray(record[name]), allow_pickle=False)
 
 
+@lru_cache(256)
+def _layout(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    return read_array_header_1_0(io.BytesIO(header))
+
+
+def _read_array(file: io.BufferedReader[io.FileIO]) -> Array:
+    """NumPy's reader parses each header anew, which takes far longer than reading a small array."""
+    length = file.read(MAGIC_LEN + 2)[MAGIC_LEN:]
+    shape, transposed, dtype = _layout(length + file.read(int.from_bytes(length, "little")))
+    buffer = np.empty(math.prod(shape) * dtype.itemsize, np.uint8)
+    values = buffer[: file.readinto(buffer.data)].view(dtype)  # refuses objects
+    return values.reshape(shape, order="F" if transposed else "C")
+
+
 def read_records(*paths: Path) -> Iterator[Record]:
     for path in paths:
         size = path.stat().st_size
         with io.BufferedReader(io.FileIO(path)) as file:
-            names = read_array(file).tolist() if size else []
+            names = _read_array(file).tolist() if size else []
             while file.tell() < size:
-                yield {name: read_array(file, allow_pickle=False) for name in names}
+                yield {name: _read_array(file) for name in names}
 
 
 def read_record(path: Path) -> Record:
