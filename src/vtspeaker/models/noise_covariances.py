@@ -19,6 +19,7 @@ VARIANCE_FLOOR = 1e-4  # in any direction
 LEAST_GAIN = 8e-3  # nats a frame; the search ends when about this much is left
 LEAST_COUNT = 0.5  # frames, for a component to have a say
 _FEW_FRAMES = 1000  # with fewer the maximum is flatter, and the search goes on for longer
+_FEWEST_LEFT = 6  # steps like the last that are taken to remain
 _RIDGE = 1e-4  # of a scatter's diagonal, so that a few frames still give it a Cholesky factor
 
 
@@ -95,7 +96,7 @@ def update_covariances(model: NoisyModel, moments: Moments, steps: int) -> Noisy
         change, promised = _step(point, np.maximum(runs - 1, 0) / (runs + 0.5) * last / lengths)
         covariances = point.covariances + (last := lengths * change)
         # The longer a search has been, the more steps like this one remain.
-        if taken == steps or taken * lengths.ravel() @ promised < enough:
+        if taken == steps or max(taken, _FEWEST_LEFT) * lengths.ravel() @ promised < enough:
             break
         trial = auxiliary.at(covariances, point.metric)
         better = trial.values >= point.values
