@@ -19,7 +19,7 @@ VARIANCE_FLOOR = 1e-4  # in any direction
 LEAST_GAIN = 8e-3  # nats a frame; the search ends when about this much is left
 LEAST_COUNT = 0.5  # frames, for a component to have a say
 _FEW_FRAMES = 1000  # with fewer the maximum is flatter, and the search goes on for longer
-_FEWEST_LEFT = 6  # steps like the last that are taken to remain
+_FEWEST_LEFT = 12  # steps like the last that are taken to remain
 _RIDGE = 1e-4  # of a scatter's diagonal, so that a few frames still give it a Cholesky factor
 
 
