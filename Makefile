@@ -43,8 +43,9 @@ $(PEERS)/.installed: benchmarks/speed/peers.yaml benchmarks/speed/peers.txt
 	$(PEERS)/bin/pip install --quiet --no-deps --requirement benchmarks/speed/peers.txt
 	touch $@
 
+# By file, so that each file's experiment is trained once.
 test: .venv/.sre10-installed
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 lint: .venv/.lint-installed
 	$(BIN)/ruff check .
